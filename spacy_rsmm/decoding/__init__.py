@@ -1,0 +1,1 @@
+"""Search: from the scores of a batch to its best trees."""

@@ -1,0 +1,1 @@
+"""The torch modules that turn words into scores, and their weight files."""

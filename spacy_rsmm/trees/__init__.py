@@ -1,0 +1,1 @@
+"""Trees and their files, with neither spaCy nor torch."""

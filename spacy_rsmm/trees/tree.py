@@ -1,0 +1,107 @@
+"""The immutable tree. Nothing here recurses, so a tree may be of any depth."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from .escapes import escape
+
+TOP = "TOP"
+
+# A node without its children: label, number of children, word, start, confidence.
+_Flat = tuple[str, int, str | None, int, float | None]
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Tree:
+    """A phrase with children, or a leaf: a word, whose label is its tag.
+
+    `start` and `end` are token offsets, so `doc[tree.start : tree.end]` is the tree's span. Trees
+    are equal when their labels, words and shapes are, wherever they stand in a Doc.
+
+    >>> print(Tree.phrase("NP", [Tree.leaf("JJ", "red", 0), Tree.leaf("NNS", "kites", 1)]))
+    (NP (JJ red) (NNS kites))
+    """
+
+    label: str
+    children: tuple[Tree, ...]
+    start: int
+    end: int
+    word: str | None = None
+    confidence: float | None = None
+
+    @classmethod
+    def leaf(cls, tag: str, word: str, index: int, confidence: float | None = None) -> Tree:
+        """Make the leaf of the token at `index`. `word` is its real text, with no escapes."""
+        return cls(tag, (), index, index + 1, word, confidence)
+
+    @classmethod
+    def phrase(cls, label: str, children: Iterable[Tree], confidence: float | None = None) -> Tree:
+        """Make the node that covers `children`."""
+        children = tuple(children)
+        if not children:
+            raise ValueError(f"The phrase {label!r} has no children; use Tree.leaf for a word.")
+        return cls(label, children, children[0].start, children[-1].end, None, confidence)
+
+    @property
+    def is_leaf(self) -> bool:
+        return not self.children
+
+    def subtrees(self) -> Iterator[Tree]:
+        """Yield this tree and every node under it, leaves included, in preorder."""
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            stack.extend(reversed(node.children))
+
+    def leaves(self) -> list[Tree]:
+        return [node for node in self.subtrees() if not node.children]
+
+    def words(self) -> list[str]:
+        return [node.word for node in self.subtrees() if node.word is not None]
+
+    def __str__(self) -> str:
+        pieces = []
+        stack: list[Tree | None] = [self]  # None closes a phrase
+        while stack:
+            node = stack.pop()
+            if node is None:
+                pieces.append(")")
+            elif node.word is None:
+                pieces.append(f" ({escape(node.label)}")
+                stack.append(None)
+                stack.extend(reversed(node.children))
+            else:
+                # NLTK would read a backslash and the bracket after it as an escaped bracket.
+                gap = " " if node.word.endswith("\\") else ""
+                pieces.append(f" ({escape(node.label)} {escape(node.word)}{gap})")
+        return "".join(pieces)[1:]
+
+    def __repr__(self) -> str:
+        return f"<Tree {self}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tree) and self._shape() == other._shape()
+
+    def __hash__(self) -> int:
+        return hash(self._shape())
+
+    def __reduce__(self) -> tuple[object, tuple[list[_Flat]]]:
+        nodes = [(n.label, len(n.children), n.word, n.start, n.confidence) for n in self.subtrees()]
+        return _rebuild, (nodes,)
+
+    def _shape(self) -> tuple[tuple[str, int, str | None], ...]:
+        return tuple((node.label, len(node.children), node.word) for node in self.subtrees())
+
+
+def _rebuild(nodes: list[_Flat]) -> Tree:
+    """Build a tree from its nodes in preorder. Pickles name this function."""
+    stack: list[Tree] = []
+    for label, n_children, word, start, confidence in reversed(nodes):
+        if word is None:
+            stack.append(Tree.phrase(label, [stack.pop() for _ in range(n_children)], confidence))
+        else:
+            stack.append(Tree.leaf(label, word, start, confidence))
+    return stack[0]
