@@ -1,5 +1,31 @@
 """Constituency parsing for spaCy: `nlp.add_pipe("rsmm_parser")`."""
 
-from .trees.tree import Tree
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Tree"]
+if TYPE_CHECKING:
+    from .pipeline.extensions import NonConstituentException, register_extensions
+    from .pipeline.search import search
+    from .trees.tree import Tree
+    from .trees.treebank import read_treebank
+
+__all__ = ["NonConstituentException", "Tree", "read_treebank", "register_extensions", "search"]
+
+# Each export is imported on first use, so that reading a treebank does not load spaCy.
+_HOMES = {
+    "NonConstituentException": ".pipeline.extensions",
+    "Tree": ".trees.tree",
+    "read_treebank": ".trees.treebank",
+    "register_extensions": ".pipeline.extensions",
+    "search": ".pipeline.search",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,7 +1,6 @@
 """`spacy rsmm ...`. Every start of spaCy imports this, so commands import their work lazily."""
 
-import typer
-from spacy.cli import app as spacy_app
+from . import convert, evalb, evaluate, parse, search
+from .app import app
 
-app = typer.Typer(name="rsmm", help="Constituency parsing.", no_args_is_help=True)
-spacy_app.add_typer(app)
+__all__ = ["app", "convert", "evalb", "evaluate", "parse", "search"]
