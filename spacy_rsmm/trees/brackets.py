@@ -1,0 +1,94 @@
+"""The syntax of Penn brackets: from text to a flat list of nodes, without recursion."""
+
+import re
+from typing import NamedTuple
+
+from .escapes import unescape
+
+MAX_DEPTH = 100_000
+MAX_TREE_CHARS = 10_000_000
+ROOT_LABELS = frozenset({"", "TOP", "ROOT", "VROOT", "S1"})
+
+# A tree in preorder. Each node is its label, its number of children, and its word or None.
+Flat = list[tuple[str, int, str | None]]
+
+# A leaf, or an opening bracket with its label, or a closing bracket, or text out of place.
+_ITEM = re.compile(r"(\()\s*+([^\s()]*+)(?:\s++([^\s()]++)\s*+\))?|(\)|[^\s()]++)")
+
+
+class Forest(NamedTuple):
+    trees: list[Flat]
+    strays: int  # closing brackets that stand between trees
+
+
+def parse_flat(text: str) -> Flat:
+    """Read exactly one tree. An unlabelled outer bracket has the label "".
+
+    >>> parse_flat("( (NP (NN tea) (-RRB- -RRB-)))")
+    [('', 1, None), ('NP', 2, None), ('NN', 0, 'tea'), ('-RRB-', 0, ')')]
+    """
+    trees, strays = parse_forest(text)
+    if strays:
+        raise ValueError(f"{_count(strays, 'closing bracket')} too many; remove the extra ')'")
+    if len(trees) != 1:
+        raise ValueError(f"expected one tree, such as (NP (NN tea)), but found {len(trees)}")
+    return trees[0]
+
+
+def parse_forest(text: str) -> Forest:
+    """Read the trees that stand side by side in `text`, or raise ValueError with the cause."""
+    if len(text) > MAX_TREE_CHARS:
+        raise ValueError(f"a tree may have at most {MAX_TREE_CHARS:,} characters; split it")
+    trees: list[Flat] = []
+    nodes: Flat = []
+    parents: list[tuple[int, int]] = []  # each open phrase, with its place among its siblings
+    n_children = strays = 0
+    for opening, label, word, other in _ITEM.findall(text):
+        if word:
+            nodes.append((label, 0, unescape(word)))
+            n_children += 1
+        elif opening:
+            if nodes and not label:
+                raise ValueError("a bracket inside the tree has no label; check for a missing ')'")
+            if len(parents) == MAX_DEPTH:
+                raise ValueError(f"a tree may be at most {MAX_DEPTH:,} levels deep; split it")
+            parents.append((len(nodes), n_children + 1))
+            nodes.append((label, 0, None))
+            n_children = 0
+        elif other != ")":
+            raise ValueError(_misplaced(other, inside=bool(parents)))
+        elif not parents:
+            strays += 1
+        elif not n_children:
+            raise ValueError(
+                f"({_short(nodes[-1][0])}) has no word and no children; write a word as (TAG word),"
+                " and brackets in the text as -LRB- and -RRB-"
+            )
+        else:
+            index, place = parents.pop()
+            nodes[index] = (nodes[index][0], n_children, None)
+            n_children = place
+        if nodes and not parents:
+            trees.append(nodes)
+            nodes = []
+    if parents:
+        raise ValueError(f"{_count(len(parents), 'bracket')} left open; check for a truncated tree")
+    return Forest(trees, strays)
+
+
+def _misplaced(text: str, *, inside: bool) -> str:
+    if inside:
+        return (
+            f"{_short(text)!r} is not in a leaf of its own; write each word as (TAG word),"
+            " with no space inside the word"
+        )
+    return f"{_short(text)!r} stands outside the brackets; remove it, or check for a missing '('"
+
+
+def _short(text: str) -> str:
+    text = text if len(text) <= 40 else f"{text[:40]}..."
+    return text if text.isprintable() else ascii(text)[1:-1]
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
