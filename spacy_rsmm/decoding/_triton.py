@@ -1,0 +1,88 @@
+"""The best trees on an NVIDIA GPU: launches the kernels of `_triton_kernels.py`."""
+
+import torch
+import triton
+from torch import Tensor
+from torch.nn import functional
+
+from ..scores import LAYER_NORM_EPS, Factors, Floats, Ints
+from . import _triton_kernels as kernels
+from ._layout import Layout, Stripe, decode_sections
+from .potentials import Potentials
+
+_SMALLEST_DOT = 16  # Triton multiplies no narrower matrices
+
+
+def best_nodes(potentials: Potentials) -> tuple[Floats, Ints]:
+    """The best total of each sentence, and the start, end and cluster of the best trees' nodes."""
+    with torch.cuda.device_of(potentials.r):  # Triton launches on the current device
+        return decode_sections(potentials, _decode)
+
+
+def _decode(potentials: Potentials) -> tuple[Tensor, Tensor]:
+    layout = Layout(potentials)
+    r, unfinished = potentials.r.contiguous(), potentials.open.contiguous()
+    under = potentials.under.contiguous()
+    siblings = _centred_and_padded(potentials.siblings)
+    clusters = {"C": layout.n_clusters, "PADDED_C": triton.next_power_of_2(layout.n_clusters)}
+    chart = layout.new_chart(r)
+    choices = torch.empty_like(chart, dtype=torch.int32)
+
+    for stripe in layout.stripes:
+        if not stripe.rows:
+            continue
+        psi = _psi(siblings, len(potentials.siblings.gain), layout, stripe)
+        psi.view(-1)[stripe.favoured] -= potentials.discount
+        tables = (chart, choices, psi, r, unfinished, under)
+        indices = (layout.before, layout.first_span, layout.first_cell, layout.first_row)
+        for width in stripe.widths:
+            n_spans = stripe.n_spans[width]
+            kernels.fill_width[triton.cdiv(n_spans, kernels.SPANS.value), width - 1](
+                *tables, *indices, stripe.ends, stripe.rows.start, n_spans, width, **clusters
+            )
+        del psi, tables  # before the next stripe's are allocated
+
+    n_sentences = len(potentials.lengths)
+    totals = r.new_empty(n_sentences)
+    nodes = layout.before.new_full((2 * len(layout.before), 3), -1)
+    kernels.trace_back[n_sentences,](
+        totals, nodes, chart, choices, under, layout.firsts, layout.first_cell, **clusters
+    )
+    return totals, nodes[nodes[:, 0] >= 0]
+
+
+def _centred_and_padded(siblings: Factors) -> Factors:
+    """Centre the terms, so that their sums have mean 0, and pad to whole tiles with zeros.
+
+    The weight comes back transposed, as (hidden, pair).
+    """
+    terms, gain, shift, weight, bias = siblings
+    n_pairs, n_hidden = weight.shape
+    hidden = (0, -n_hidden % kernels.UNITS.value)
+    pairs = (0, max(triton.next_power_of_2(n_pairs), _SMALLEST_DOT) - n_pairs)
+    return Factors(
+        functional.pad(terms - terms.mean(2, keepdim=True), hidden),
+        functional.pad(gain, hidden),
+        functional.pad(shift, hidden),
+        functional.pad(weight.T, pairs + hidden),
+        functional.pad(bias, pairs),
+    ).map(Tensor.contiguous)
+
+
+def _psi(siblings: Factors, n_hidden: int, layout: Layout, stripe: Stripe) -> Tensor:
+    """The sibling scores of a stripe, from centred and padded factors: (row, pair)."""
+    n_rows, n_pairs = len(stripe.rows), layout.n_clusters**2
+    psi = siblings.terms.new_empty(n_rows, n_pairs)
+    kernels.score_siblings[triton.cdiv(n_rows, kernels.ROWS.value),](
+        psi,
+        *layout.triples(stripe),
+        *siblings.terms,
+        *siblings[1:],
+        n_rows,
+        EPS=LAYER_NORM_EPS,
+        HIDDEN=n_hidden,
+        PADDED_HIDDEN=len(siblings.gain),
+        PAIRS=n_pairs,
+        PADDED_PAIRS=len(siblings.bias),
+    )
+    return psi

@@ -1,0 +1,213 @@
+"""The recurrence of `reference.py` in Triton. See `_layout.py` for cells, rows and stripes.
+
+Fenceposts and offsets are 64-bit. Only the model's sizes are compile-time constants, so a new
+batch shape compiles nothing. A choice is `(fencepost - i) * C + cluster`, the place of a candidate
+in the cells of its span; the lowest choice wins a tie.
+"""
+
+import triton
+import triton.language as tl
+
+# Tile sizes
+ROWS = tl.constexpr(64)  # rows of ψ
+UNITS = tl.constexpr(32)  # hidden units
+SPANS = tl.constexpr(8)  # spans of one width
+LINKS = tl.constexpr(16)  # candidates for the previous sibling
+ENDINGS = tl.constexpr(256)  # candidates for the last child
+
+IMPOSSIBLE = tl.constexpr(float("-inf"))
+NO_CHOICE = tl.constexpr(2**30)
+
+
+@triton.jit
+def _hidden(lefts, middles, rights, units):
+    return tl.load(lefts + units) + tl.load(middles + units) + tl.load(rights + units)
+
+
+@triton.jit(do_not_specialize=["n_rows"])
+def score_siblings(
+    psi,
+    all_q,
+    all_d,
+    all_j,
+    left_terms,
+    middle_terms,
+    right_terms,
+    gain,
+    shift,
+    weight,
+    bias,
+    n_rows,
+    EPS: tl.constexpr,
+    HIDDEN: tl.constexpr,
+    PADDED_HIDDEN: tl.constexpr,
+    PAIRS: tl.constexpr,
+    PADDED_PAIRS: tl.constexpr,
+):
+    """Add, LayerNorm, ReLU and the output product for a tile of rows. The terms have mean 0."""
+    rows = tl.program_id(0).to(tl.int64) * ROWS + tl.arange(0, ROWS)[:, None]
+    known = tl.minimum(rows, n_rows - 1)
+    lefts = left_terms + tl.load(all_q + known) * PADDED_HIDDEN
+    middles = middle_terms + tl.load(all_d + known) * PADDED_HIDDEN
+    rights = right_terms + tl.load(all_j + known) * PADDED_HIDDEN
+
+    squares = tl.zeros((ROWS, UNITS), tl.float32)
+    for first in range(0, PADDED_HIDDEN, UNITS):
+        hidden = _hidden(lefts, middles, rights, first + tl.arange(0, UNITS)[None, :])
+        squares += hidden * hidden
+    scale = tl.rsqrt(tl.sum(squares, 1) / HIDDEN + EPS)[:, None]
+
+    pairs = tl.arange(0, PADDED_PAIRS)[None, :]
+    scores = tl.zeros((ROWS, PADDED_PAIRS), tl.float32)
+    # One stage: neighbouring rows share terms, and pipelined copies would bypass the L1 cache.
+    for first in tl.range(0, PADDED_HIDDEN, UNITS, num_stages=1):
+        units = first + tl.arange(0, UNITS)
+        hidden = _hidden(lefts, middles, rights, units[None, :]) * scale
+        hidden = hidden * tl.load(gain + units[None, :]) + tl.load(shift + units[None, :])
+        weights = tl.load(weight + units[:, None] * PADDED_PAIRS + pairs)
+        scores = tl.dot(tl.maximum(hidden, 0.0), weights, scores, input_precision="tf32x3")
+    scores += tl.load(bias + pairs)
+    tl.store(psi + rows * PAIRS + pairs, scores, (rows < n_rows) & (pairs < PAIRS))
+
+
+@triton.jit
+def _cell(first_cell, i, d, j):
+    return tl.load(first_cell + j) + (j - i) * (j - i - 1) // 2 + (d - i)
+
+
+@triton.jit
+def _first_best(values, choices, AXIS: tl.constexpr):
+    best = tl.max(values, AXIS)
+    return best, tl.min(tl.where(values == tl.expand_dims(best, AXIS), choices, NO_CHOICE), AXIS)
+
+
+@triton.jit(
+    do_not_specialize=["stripe_row", "n_spans", "width"],
+    do_not_specialize_on_alignment=["r", "unfinished"],
+)
+def fill_width(
+    chart,
+    choices,
+    psi,
+    r,
+    unfinished,
+    under,
+    before,
+    first_span,
+    first_cell,
+    first_row,
+    ends,
+    stripe_row,
+    n_spans,
+    width,
+    C: tl.constexpr,
+    PADDED_C: tl.constexpr,
+):
+    """Compute `seq[i, d, j]` for a tile of spans of one width, and one value of d - i.
+
+    The programs of a span meet in `seq[i, i, j]` by an atomic max, which no order can change.
+    """
+    slots = tl.program_id(0) * SPANS + tl.arange(0, SPANS)[:, None]
+    left_width = width - 1 - tl.program_id(1)  # the longest loops start first
+    j = tl.load(ends + tl.minimum(slots, n_spans - 1))  # (span, 1)
+    i = j - width
+    d = i + left_width
+    c = tl.arange(0, PADDED_C)[None, :]
+
+    spans = tl.load(first_span + i) - 1  # plus a width, the span that starts at i
+    position = tl.load(before + d)
+    row = tl.load(first_row + j) - stripe_row + position * (position + 1) // 2 - left_width
+    pairs = (psi + row * (C * C) + c)[:, None, :]
+    runs = chart + _cell(first_cell, i, i, d) * C
+    open_cost = tl.load(unfinished + spans + left_width)
+
+    links = tl.full((SPANS, LINKS, PADDED_C), IMPOSSIBLE, tl.float32)
+    previous = tl.zeros((SPANS, LINKS, PADDED_C), tl.int32)
+    for first in range(0, left_width * C, LINKS):
+        k = first + tl.arange(0, LINKS)[None, :]  # (q - i) * C + b
+        known = k < left_width * C
+        run = tl.load(runs + k, known, IMPOSSIBLE) + tl.where(k >= C, open_cost, 0.0)
+        pair = tl.load(pairs + k[:, :, None] * C, known[:, :, None] & (c < C)[:, None, :], 0.0)
+        candidates = run[:, :, None] + pair
+        better = candidates > links
+        links = tl.where(better, candidates, links)
+        previous = tl.where(better, k[:, :, None], previous)
+    link, choice = _first_best(links, previous, 1)  # (span, c)
+
+    live = (slots < n_spans) & (c < C)
+    seq = link + tl.load(chart + _cell(first_cell, d, d, j) * C + c, live, IMPOSSIBLE)
+    node = _cell(first_cell, i, i, j) * C + c
+    tl.store(chart + node + left_width * C, seq, live)
+    tl.store(choices + node + left_width * C, choice, live)
+
+    parent, child = c[:, :, None], c[:, None, :]
+    allowed = tl.load(under + parent * C + child, (parent < C) & (child < C), IMPOSSIBLE)
+    ending = tl.max(seq[:, None, :] + allowed, 2)
+    own = tl.load(r + (spans + width) * C + c, live, IMPOSSIBLE)
+    tl.atomic_max(chart + node, own + ending, live, sem="relaxed")
+
+
+@triton.jit
+def _last_child(cells, under_parent, width, C: tl.constexpr):
+    """The choice that gave a finished node its score, from the cells of its span."""
+    endings = tl.full((ENDINGS,), IMPOSSIBLE, tl.float32)
+    chosen = tl.full((ENDINGS,), C, tl.int32)
+    for first in range(C, width * C, ENDINGS):
+        k = first + tl.arange(0, ENDINGS)
+        candidates = tl.load(cells + k, k < width * C, IMPOSSIBLE) + tl.load(under_parent + k % C)
+        better = candidates > endings
+        endings = tl.where(better, candidates, endings)
+        chosen = tl.where(better, k, chosen)
+    return _first_best(endings, chosen, 0)[1]
+
+
+@triton.jit
+def _put(node, start, end, cluster):
+    tl.store(node, start)
+    tl.store(node + 1, end)
+    tl.store(node + 2, cluster)
+
+
+@triton.jit
+def trace_back(
+    totals,
+    nodes,
+    chart,
+    choices,
+    under,
+    firsts,
+    first_cell,
+    C: tl.constexpr,
+    PADDED_C: tl.constexpr,
+):
+    """Write one sentence's total and its nodes, which are also the queue of nodes to expand.
+
+    A sentence has two rows of `nodes` for each of its fenceposts, and leaves the last unused.
+    """
+    sentence = tl.program_id(0)
+    start = tl.load(firsts + sentence)
+    end = tl.load(firsts + sentence + 1) - 1
+    clusters = tl.arange(0, PADDED_C)
+    root = _cell(first_cell, start, start, end) * C
+    scores = tl.load(chart + root + clusters, clusters < C, IMPOSSIBLE)
+    total, cluster = _first_best(scores, clusters, 0)
+    tl.store(totals + sentence, total)
+
+    head = 2 * start
+    _put(nodes + 3 * head, start, end, cluster % C)  # in range even if the scores are NaN
+    tail = head + 1
+    while head < tail:
+        tl.debug_barrier()  # one thread writes the queue, and all of them read it
+        i = tl.load(nodes + 3 * head)
+        j = tl.load(nodes + 3 * head + 1)
+        parent = tl.load(nodes + 3 * head + 2)
+        head += 1
+        if j - i > 1:
+            cells = chart + _cell(first_cell, i, i, j) * C
+            choice = _last_child(cells, under + parent * C, (j - i).to(tl.int32), C)
+            while j > i:  # the children, from right to left
+                d = i + choice // C
+                _put(nodes + 3 * tail, d, j, choice % C)
+                tail += 1
+                choice = tl.load(choices + _cell(first_cell, i, i, j) * C + choice, d > i, 0)
+                j = d
