@@ -12,8 +12,10 @@ ROOT_LABELS = frozenset({"", "TOP", "ROOT", "VROOT", "S1"})
 # A tree in preorder. Each node is its label, its number of children, and its word or None.
 Flat = list[tuple[str, int, str | None]]
 
+# A word may hold spaces from outside ASCII, such as the no-break space.
+_WORD = r"[^\s()]++(?:[^\S\x00-\x7f]++[^\s()]++)*+"
 # A leaf, or an opening bracket with its label, or a closing bracket, or text out of place.
-_ITEM = re.compile(r"(\()\s*+([^\s()]*+)(?:\s++([^\s()]++)\s*+\))?|(\)|[^\s()]++)")
+_ITEM = re.compile(rf"(\()\s*+([^\s()]*+)(?:\s++({_WORD})\s*+\))?|(\)|[^\s()]++)")
 
 
 class Forest(NamedTuple):

@@ -1,7 +1,9 @@
 """Streaming the trees of a treebank from files, folders and globs."""
 
 import glob
+import gzip
 import os
+import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -12,11 +14,12 @@ from typing import NamedTuple
 from .brackets import MAX_TREE_CHARS, ROOT_LABELS, Flat, parse_forest
 from .layout import Passage, find_passages
 from .normalise import Normaliser
-from .textfiles import open_text
+from .textfiles import atomic_output, open_text
 from .tree import Tree
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
+_BARE_TRACE = re.compile(r" -NONE- ([^\s()]++)\)")  # (NP -NONE- *), which MASC has
 _NOT_TREES = ("readme", "license", "licence", "copying", "changelog", "thumbs.db", "desktop.ini")
 
 
@@ -103,12 +106,22 @@ class TreebankReader:
 def _parse(passage: Passage, place: Place) -> list[Flat]:
     if "".join(passage.text[:20].split()) in ("()", "(())"):  # how parsers write a failure
         return [[]]
-    trees, strays = parse_forest(passage.text)
+    trees, strays = parse_forest(_BARE_TRACE.sub(r" (-NONE- \1))", passage.text))
     if strays and any(nodes[0][0] not in ROOT_LABELS for nodes in trees[1:]):
         raise ValueError("the tree closes before its end; check for an extra ')' or a missing '('")
     if strays:
         warnings.warn(f"{place}: ignored a stray ')' after this tree", stacklevel=2)
     return trees
+
+
+def write_treebank(path: Path, trees: Iterable[Tree | None]) -> None:
+    """Write one tree a line in UTF-8, gzipped if the name ends in `.gz`. None is a blank line."""
+    opener = gzip.open if path.suffix == ".gz" else open
+    with (
+        atomic_output(path) as temporary,
+        opener(temporary, "wt", encoding="utf-8", newline="\n") as file,
+    ):
+        file.writelines(f"{tree or ''}\n" for tree in trees)
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:

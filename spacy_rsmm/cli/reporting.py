@@ -1,0 +1,27 @@
+"""How commands report bad input: one line on standard error, with no traceback."""
+
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def friendly_errors() -> Iterator[None]:
+    """Print warnings plainly, and turn an error that a user can mend into exit status 1."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
+        try:
+            yield
+            sys.stdout.flush()
+        except BrokenPipeError:  # the reader, such as `head`, has what it wants
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except (ValueError, OSError) as error:
+            is_system = isinstance(error, OSError) and error.filename and error.strerror
+            _say(f"Error: {error.filename}: {error.strerror}" if is_system else f"Error: {error}")
+            raise SystemExit(1) from None
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr)
