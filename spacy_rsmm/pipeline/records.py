@@ -1,13 +1,11 @@
 """The saved form of one sentence's tree, and how it is fitted to tokens that may have changed.
 
-A record is a JSON array: `[version, checksum, lengths, phrases, confidences, probability]`.
-Whitespace plays no part in it: `lengths` counts the other characters of each word, and `checksum`
-is the CRC-32 of all those characters. `phrases` holds `[start, end, chain]` in preorder, and
-`confidences`, if there are any, has an entry for every node, bare words included.
+A record is a JSON array: `[version, lengths, phrases, confidences, probability]`. `lengths` counts
+the characters of each word, `phrases` holds `[start, end, chain]` in preorder, and `confidences`,
+if there are any, has an entry for every node, bare words included. Words here have no whitespace.
 """
 
 import json
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -33,15 +31,7 @@ class StaleTreeError(ValueError):
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Record:
-    checksum: int
-    boundaries: tuple[int, ...]  # where each word starts among the characters, then their number
-    nodes: tuple[Node, ...]
-    probability: float | None
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Layout:
     """A sentence's nodes over its current words, in preorder, with the ways between them."""
 
@@ -52,21 +42,10 @@ class Layout:
     stops: tuple[int, ...]  # the subtree of node p is `nodes[p : stops[p]]`
 
 
-def squeeze(text: str) -> str:
-    """Drop all whitespace."""
-    return "".join(text.split())
-
-
-def checksum(characters: str) -> int:
-    return zlib.crc32(characters.encode("utf-8"))
-
-
 def encode(words: Sequence[str], nodes: Sequence[NodeLike], probability: float | None) -> str:
     if not nodes or (nodes[0][0], nodes[0][1]) != (0, len(words)):
         raise ValueError(f"The first node must be the root, over all {len(words)} words.")
-    joined = "".join(words)
-    characters = squeeze(joined)
-    lengths = list(map(len, words if characters == joined else map(squeeze, words)))
+    lengths = list(map(len, words))
     if 0 in lengths:
         raise ValueError(f"Word {lengths.index(0)} is whitespace, which cannot be a leaf.")
     phrases = [(start, end, chain) for start, end, chain, _ in nodes if chain]
@@ -74,15 +53,28 @@ def encode(words: Sequence[str], nodes: Sequence[NodeLike], probability: float |
     if nodes[0][3] is not None:
         confidences = [None if node[3] is None else float(f"{node[3]:.7g}") for node in nodes]
     probability = None if probability is None else float(probability)
-    return _to_json((VERSION, checksum(characters), lengths, phrases, confidences, probability))
+    return _to_json((VERSION, lengths, phrases, confidences, probability))
 
 
 @lru_cache(maxsize=256)
-def decode(saved: str) -> Record:
+def fit(record: str, words: tuple[str, ...]) -> Layout:
+    """Lay a record over `words`: the same characters, perhaps cut into other tokens."""
+    lengths, nodes, probability = _decode(record)
+    if lengths == list(map(len, words)):
+        return _lay_out(nodes, probability)
+    # The probabilities were those of a tree over other words, so they are not carried over.
+    return _lay_out(_follow_edits(nodes, lengths, words), None)
+
+
+def _decode(record: str) -> tuple[list[int], tuple[Node, ...], float | None]:
     try:
-        version, *fields = json.loads(saved)
+        version, *fields = json.loads(record)
         if version <= VERSION:
-            return _decode_v1(*fields)
+            lengths, phrases, confidences, probability = fields
+            nodes = _with_words([Node(i, j, tuple(chain)) for i, j, chain in phrases], len(lengths))
+            if confidences is not None:
+                nodes = tuple(Node(*n[:3], c) for n, c in zip(nodes, confidences, strict=True))
+            return lengths, nodes, probability
     except (TypeError, ValueError):
         raise StaleTreeError("its saved form is damaged") from None
     raise ValueError(
@@ -91,40 +83,25 @@ def decode(saved: str) -> Record:
     )
 
 
-def _decode_v1(
-    checksum: int,
-    lengths: list[int],
-    phrases: list[tuple[int, int, list[str]]],
-    confidences: list[float | None] | None,
-    probability: float | None,
-) -> Record:
-    nodes = _with_words([Node(i, j, tuple(chain)) for i, j, chain in phrases], len(lengths))
-    if confidences is not None:
-        nodes = tuple(Node(*node[:3], c) for node, c in zip(nodes, confidences, strict=True))
-    return Record(checksum, (0, *accumulate(lengths)), nodes, probability)
-
-
-@lru_cache(maxsize=256)
-def fit(record: Record, words: tuple[str, ...]) -> Layout:
-    """Lay a record over `words`: the same characters, perhaps cut into other tokens."""
-    boundaries = (0, *accumulate(map(len, words)))
-    if boundaries == record.boundaries:
-        return _lay_out(record.nodes, record.probability)
-    # The probabilities were those of a tree over other words, so they are not carried over.
-    index = {boundary: i for i, boundary in enumerate(boundaries)}
+def _follow_edits(
+    nodes: tuple[Node, ...], old_lengths: list[int], words: tuple[str, ...]
+) -> tuple[Node, ...]:
+    """Move phrases from the old words to the new ones, by their offsets among the characters."""
+    offsets = [0, *accumulate(old_lengths)]
+    fencepost = {offset: i for i, offset in enumerate([0, *accumulate(map(len, words))])}
     word_at = [i for i, word in enumerate(words) for _ in word]
-    root, *others = record.nodes
-    phrases = [Node(0, len(words), root.chain or (TOP,))]
-    for node in others:
-        start, end = record.boundaries[node.start], record.boundaries[node.end]
+    phrases = [Node(0, len(words), nodes[0].chain or (TOP,))]
+    for node in nodes[1:]:
         if not node.chain:
             continue
-        if start in index and end in index:
-            phrases.append(Node(index[start], index[end], node.chain))
-        elif word_at[start] != word_at[end - 1]:  # a phrase inside one merged token just goes
-            text = "".join(words)[start:end]
-            raise StaleTreeError(f"a merged token crosses the edge of the {node.chain[0]} {text!r}")
-    return _lay_out(_with_words(phrases, len(words)), None)
+        start, end = offsets[node.start], offsets[node.end]
+        first, last = word_at[start], word_at[end - 1]
+        if start in fencepost and end in fencepost:
+            phrases.append(Node(first, last + 1, node.chain))
+        elif first != last:  # a phrase that lies inside one merged token just goes
+            merged = words[last if start in fencepost else first]
+            raise StaleTreeError(f"the merged token {merged!r} crosses a {node.chain[0]} bracket")
+    return _with_words(phrases, len(words))
 
 
 def _with_words(phrases: list[Node], n_words: int) -> tuple[Node, ...]:

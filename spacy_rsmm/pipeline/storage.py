@@ -1,14 +1,16 @@
 """Where trees lie on a Doc: one record for each sentence, in `user_data`.
 
 A record's key is that of a Token extension on the sentence's first word, so `Doc.from_docs` and
-`Span.as_doc` move it along with the text. `as_doc` also copies the records of the sentences that it
-leaves behind, so a record counts only where the text at its place is the text that it was made for.
+`Span.as_doc` move it along with the text. The key's name holds a checksum of the sentence, so a
+record is found only for the text that it was made for. That also keeps apart the records that
+`as_doc` copies from other sentences, which `from_docs` may move onto any word.
 """
 
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, Token
 
 from ..trees.spans import from_nodes, to_nodes
 from ..trees.tree import Tree
@@ -16,7 +18,7 @@ from . import records
 from .records import Layout, NodeLike, StaleTreeError
 
 NO_TAG = "XX"  # the label of a leaf whose token has no tag
-_NAME = "rsmm_tree"
+_NAME = "rsmm_tree:"
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,13 @@ def write_nodes(
     probability: float | None = None,
     prefix: str = "",
 ) -> None:
-    """Store one sentence: its words' token indices, and its nodes over those words in preorder."""
-    saved = records.encode([doc[i].text for i in tokens], nodes, probability)
-    doc.user_data[_key(doc, tokens[0], prefix)] = saved
+    """Store one sentence: its words' token indices, and its nodes over those words in preorder.
+
+    The sentence must be one of `doc.sents`, or the whole of a Doc that has no sentence starts.
+    """
+    words = _squeezed([doc[i].text for i in tokens])
+    saved = records.encode(words, nodes, probability)
+    doc.user_data[_key(doc[tokens[0]], words, prefix)] = saved
 
 
 def write_tree(doc: Doc, tree: Tree, prefix: str = "") -> None:
@@ -71,14 +77,13 @@ def read_trees(doc: Doc, prefix: str = "") -> list[Tree]:
     return [sentence.tree() for sentence in read_sentences(doc, prefix)]
 
 
-def read_sentences(doc: Doc, prefix: str = "") -> Iterator[Sentence]:
-    """Yield the sentences in order. Every word must belong to one."""
-    i = 0
-    while i < len(doc):
-        if not doc[i].text.isspace():
-            sentence = _sentence_from(doc, i, prefix)
-            if sentence is None:
-                raise _no_tree(doc, i, prefix)
+def read_sentences(text: Doc | Span, prefix: str = "") -> Iterator[Sentence]:
+    """Yield in order the sentences that have a word in `text`. Every word must belong to one."""
+    span = text[:]
+    i = span.start
+    while i < span.end:
+        if not span.doc[i].text.isspace():
+            sentence = sentence_around(span.doc, i, prefix)
             yield sentence
             i = sentence.tokens[-1]
         i += 1
@@ -86,63 +91,44 @@ def read_sentences(doc: Doc, prefix: str = "") -> Iterator[Sentence]:
 
 def sentence_around(doc: Doc, i: int, prefix: str = "") -> Sentence:
     """Find the sentence of the word at token `i`, in time linear in that sentence."""
-    for start in range(i, -1, -1):
-        sentence = _sentence_from(doc, start, prefix)
-        if sentence is not None:
-            if i <= sentence.tokens[-1]:
-                return sentence
-            break
-    raise _no_tree(doc, i, prefix)
+    # Not `token.sent`, which needs sentence starts, and may scan the whole Doc to look for them.
+    start, end = i, i + 1
+    while start > 0 and not doc[start].is_sent_start:
+        start -= 1
+    while end < len(doc) and not doc[end].is_sent_start:
+        end += 1
+    texts = _squeezed([token.text for token in doc[start:end]])
+    tokens = [index for index, text in enumerate(texts, start) if text]
+    words = tuple(filter(None, texts))
+    saved = doc.user_data.get(_key(doc[tokens[0]], words, prefix))
+    if saved is None:
+        raise _no_tree(doc[start:end], prefix)
+    return Sentence(doc, tokens, records.fit(saved, words))
 
 
-def _key(doc: Doc, i: int, prefix: str) -> tuple[str, str, int, None]:
-    token = doc[i]
-    text = token.text
-    return ("._.", prefix + _NAME, token.idx + len(text) - len(text.lstrip()), None)
+def _squeezed(texts: list[str]) -> list[str]:
+    """Drop all whitespace, which a token gains when it is merged with its neighbour."""
+    joined = "".join(texts)
+    return texts if joined.split() == [joined] else ["".join(text.split()) for text in texts]
+
+
+def _key(first: Token, words: Sequence[str], prefix: str) -> tuple[str, str, int, None]:
+    checksum = zlib.crc32("".join(words).encode("utf-8"))
+    text = first.text
+    return "._.", f"{prefix}{_NAME}{checksum:08x}", first.idx + len(text) - len(text.lstrip()), None
 
 
 def _stored_keys(doc: Doc, prefix: str) -> Iterator[tuple]:
-    head = ("._.", prefix + _NAME)
-    return (key for key in doc.user_data if isinstance(key, tuple) and key[:2] == head)
+    keys = (key for key in doc.user_data if isinstance(key, tuple) and len(key) == 4)
+    return (key for key in keys if key[0] == "._." and key[1].startswith(prefix + _NAME))
 
 
-def _sentence_from(doc: Doc, start: int, prefix: str) -> Sentence | None:
-    """Read the sentence whose first word is token `start`, if a record for that text lies there."""
-    saved = doc.user_data.get(_key(doc, start, prefix))
-    if saved is None or doc[start].text.isspace():
-        return None
-    record = records.decode(saved)
-    size = record.boundaries[-1]
-    tokens, words, n_characters = [], [], 0
-    for token in doc[start:]:
-        if word := records.squeeze(token.text):
-            tokens.append(token.i)
-            words.append(word)
-            n_characters += len(word)
-            if n_characters >= size:
-                break
-    if records.checksum("".join(words)[:size]) != record.checksum:
-        return None
-    if n_characters > size:
-        raise StaleTreeError(f"the token {doc[tokens[-1]].text!r} joins two sentences")
-    _check_sentence_starts(doc, start, tokens[-1])
-    return Sentence(doc, tokens, records.fit(record, tuple(words)))
-
-
-def _check_sentence_starts(doc: Doc, first: int, last: int) -> None:
-    for token in doc[first + 1 : last + 1]:
-        if token.is_sent_start:
-            raise StaleTreeError(f"a sentence now starts at token {token.i} ({token.text!r})")
-    i = first
-    while i > 0 and doc[i].is_sent_start is False:
-        i -= 1
-        if not doc[i].text.isspace():
-            raise StaleTreeError(f"no sentence starts at token {first} ({doc[first].text!r}) now")
-
-
-def _no_tree(doc: Doc, i: int, prefix: str) -> ValueError:
-    if has_trees(doc, prefix):
-        return StaleTreeError(f"no tree was made for the text at token {i} ({doc[i].text!r})")
+def _no_tree(sentence: Span, prefix: str) -> ValueError:
+    if has_trees(sentence.doc, prefix):
+        return StaleTreeError(
+            f"the sentence at token {sentence.start} ({sentence[:8].text!r}) had other text or "
+            "other boundaries when the Doc was parsed"
+        )
     component = f"rsmm_parser with extension_prefix={prefix!r}" if prefix else "rsmm_parser"
     return ValueError(
         f"This Doc is not parsed: it has no tree from {component}. Run that component on it. If "
