@@ -1,11 +1,18 @@
-"""The immutable tree. Nothing here recurses, so a tree may be of any depth."""
+"""The immutable tree. Nothing here recurses, so only exports and drawings limit its depth."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
+from typing import TYPE_CHECKING, Any
 
+from . import drawing, export
+from .brackets import parse_flat
 from .escapes import escape
+
+if TYPE_CHECKING:
+    import nltk
 
 TOP = "TOP"
 
@@ -44,6 +51,21 @@ class Tree:
             raise ValueError(f"The phrase {label!r} has no children; use Tree.leaf for a word.")
         return cls(label, children, children[0].start, children[-1].end, None, confidence)
 
+    @classmethod
+    def from_string(cls, text: str) -> Tree:
+        """Read one bracketed tree as it is written. An unlabelled outer bracket becomes `TOP`.
+
+        >>> Tree.from_string("(NP (NN tea) (-RRB- -RRB-))").words()
+        ['tea', ')']
+        """
+        index = count()
+        return _rebuild(
+            [
+                (label or TOP, n_children, word, 0 if word is None else next(index), None)
+                for label, n_children, word in parse_flat(text)
+            ]
+        )
+
     @property
     def is_leaf(self) -> bool:
         return not self.children
@@ -61,6 +83,49 @@ class Tree:
 
     def words(self) -> list[str]:
         return [node.word for node in self.subtrees() if node.word is not None]
+
+    def to_nltk(self) -> nltk.Tree:
+        """Give the `nltk.Tree` of `str(self)`, so with `-LRB-` for `(` and so on."""
+        return export.to_nltk(self)
+
+    def to_json(self) -> dict[str, Any]:
+        """Give nested dictionaries that `json.dumps` takes.
+
+        >>> Tree.from_string("(NN tea)").to_json()
+        {'label': 'NN', 'start': 0, 'end': 1, 'word': 'tea'}
+        """
+        return export.to_json(self)
+
+    def to_indented(self, width: int = 80) -> str:
+        """Write brackets on several lines, breaking each phrase that would pass `width`.
+
+        >>> print(Tree.from_string("(S (NP (JJ Red) (NNS kites)) (VP (VBP soar)))").to_indented(30))
+        (S
+          (NP (JJ Red) (NNS kites))
+          (VP (VBP soar)))
+        """
+        return export.to_indented(self, width)
+
+    def to_drawing(self) -> str:
+        """Draw the tree for a terminal.
+
+        >>> print(Tree.from_string("(NP (JJ red) (NNS kites))").to_drawing())
+            NP
+         ┌──┴──┐
+         JJ   NNS
+        red  kites
+        """
+        return drawing.draw_text(self)
+
+    def to_svg(self) -> str:
+        """Draw the tree as an SVG document."""
+        return drawing.draw_svg(self)
+
+    def _repr_svg_(self) -> str | None:
+        try:
+            return self.to_svg()
+        except export.TreeTooLargeError:
+            return None  # the notebook shows the brackets instead
 
     def __str__(self) -> str:
         pieces = []
