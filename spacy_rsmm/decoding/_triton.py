@@ -11,6 +11,7 @@ from ._layout import Layout, Stripe, decode_sections
 from .potentials import Potentials
 
 _SMALLEST_DOT = 16  # Triton multiplies no narrower matrices
+_OPTIONS = {"enable_fp_fusion": True}  # Triton's default differs between versions, with a warning
 
 
 def best_nodes(potentials: Potentials) -> tuple[Floats, Ints]:
@@ -24,7 +25,8 @@ def _decode(potentials: Potentials) -> tuple[Tensor, Tensor]:
     r, unfinished = potentials.r.contiguous(), potentials.open.contiguous()
     under = potentials.under.contiguous()
     siblings = _centred_and_padded(potentials.siblings)
-    clusters = {"C": layout.n_clusters, "PADDED_C": triton.next_power_of_2(layout.n_clusters)}
+    n_clusters = layout.n_clusters
+    constants = {"C": n_clusters, "PADDED_C": triton.next_power_of_2(n_clusters), **_OPTIONS}
     chart = layout.new_chart(r)
     choices = torch.empty_like(chart, dtype=torch.int32)
 
@@ -38,7 +40,7 @@ def _decode(potentials: Potentials) -> tuple[Tensor, Tensor]:
         for width in stripe.widths:
             n_spans = stripe.n_spans[width]
             kernels.fill_width[triton.cdiv(n_spans, kernels.SPANS.value), width - 1](
-                *tables, *indices, stripe.ends, stripe.rows.start, n_spans, width, **clusters
+                *tables, *indices, stripe.ends, stripe.rows.start, n_spans, width, **constants
             )
         del psi, tables  # before the next stripe's are allocated
 
@@ -46,7 +48,7 @@ def _decode(potentials: Potentials) -> tuple[Tensor, Tensor]:
     totals = r.new_empty(n_sentences)
     nodes = layout.before.new_full((2 * len(layout.before), 3), -1)
     kernels.trace_back[n_sentences,](
-        totals, nodes, chart, choices, under, layout.firsts, layout.first_cell, **clusters
+        totals, nodes, chart, choices, under, layout.firsts, layout.first_cell, **constants
     )
     return totals, nodes[nodes[:, 0] >= 0]
 
@@ -84,5 +86,6 @@ def _psi(siblings: Factors, n_hidden: int, layout: Layout, stripe: Stripe) -> Te
         PADDED_HIDDEN=len(siblings.gain),
         PAIRS=n_pairs,
         PADDED_PAIRS=len(siblings.bias),
+        **_OPTIONS,
     )
     return psi

@@ -8,6 +8,9 @@ in the cells of its span; the lowest choice wins a tie.
 import triton
 import triton.language as tl
 
+Pointer = tl.tensor
+Value = tl.tensor
+
 # Tile sizes
 ROWS = tl.constexpr(64)  # rows of ψ
 UNITS = tl.constexpr(32)  # hidden units
@@ -20,30 +23,30 @@ NO_CHOICE = tl.constexpr(2**30)
 
 
 @triton.jit
-def _hidden(lefts, middles, rights, units):
+def _hidden(lefts: Pointer, middles: Pointer, rights: Pointer, units: Value) -> Value:
     return tl.load(lefts + units) + tl.load(middles + units) + tl.load(rights + units)
 
 
 @triton.jit(do_not_specialize=["n_rows"])
 def score_siblings(
-    psi,
-    all_q,
-    all_d,
-    all_j,
-    left_terms,
-    middle_terms,
-    right_terms,
-    gain,
-    shift,
-    weight,
-    bias,
-    n_rows,
+    psi: Pointer,
+    all_q: Pointer,
+    all_d: Pointer,
+    all_j: Pointer,
+    left_terms: Pointer,
+    middle_terms: Pointer,
+    right_terms: Pointer,
+    gain: Pointer,
+    shift: Pointer,
+    weight: Pointer,
+    bias: Pointer,
+    n_rows: Value,
     EPS: tl.constexpr,
     HIDDEN: tl.constexpr,
     PADDED_HIDDEN: tl.constexpr,
     PAIRS: tl.constexpr,
     PADDED_PAIRS: tl.constexpr,
-):
+) -> None:
     """Add, LayerNorm, ReLU and the output product for a tile of rows. The terms have mean 0."""
     rows = tl.program_id(0).to(tl.int64) * ROWS + tl.arange(0, ROWS)[:, None]
     known = tl.minimum(rows, n_rows - 1)
@@ -71,12 +74,12 @@ def score_siblings(
 
 
 @triton.jit
-def _cell(first_cell, i, d, j):
+def _cell(first_cell: Pointer, i: Value, d: Value, j: Value) -> Value:
     return tl.load(first_cell + j) + (j - i) * (j - i - 1) // 2 + (d - i)
 
 
 @triton.jit
-def _first_best(values, choices, AXIS: tl.constexpr):
+def _first_best(values: Value, choices: Value, AXIS: tl.constexpr) -> tuple[Value, Value]:
     best = tl.max(values, AXIS)
     return best, tl.min(tl.where(values == tl.expand_dims(best, AXIS), choices, NO_CHOICE), AXIS)
 
@@ -86,23 +89,23 @@ def _first_best(values, choices, AXIS: tl.constexpr):
     do_not_specialize_on_alignment=["r", "unfinished"],
 )
 def fill_width(
-    chart,
-    choices,
-    psi,
-    r,
-    unfinished,
-    under,
-    before,
-    first_span,
-    first_cell,
-    first_row,
-    ends,
-    stripe_row,
-    n_spans,
-    width,
+    chart: Pointer,
+    choices: Pointer,
+    psi: Pointer,
+    r: Pointer,
+    unfinished: Pointer,
+    under: Pointer,
+    before: Pointer,
+    first_span: Pointer,
+    first_cell: Pointer,
+    first_row: Pointer,
+    ends: Pointer,
+    stripe_row: Value,
+    n_spans: Value,
+    width: Value,
     C: tl.constexpr,
     PADDED_C: tl.constexpr,
-):
+) -> None:
     """Compute `seq[i, d, j]` for a tile of spans of one width, and one value of d - i.
 
     The programs of a span meet in `seq[i, i, j]` by an atomic max, which no order can change.
@@ -148,7 +151,7 @@ def fill_width(
 
 
 @triton.jit
-def _last_child(cells, under_parent, width, C: tl.constexpr):
+def _last_child(cells: Pointer, under_parent: Pointer, width: Value, C: tl.constexpr) -> Value:
     """The choice that gave a finished node its score, from the cells of its span."""
     endings = tl.full((ENDINGS,), IMPOSSIBLE, tl.float32)
     chosen = tl.full((ENDINGS,), C, tl.int32)
@@ -162,7 +165,7 @@ def _last_child(cells, under_parent, width, C: tl.constexpr):
 
 
 @triton.jit
-def _put(node, start, end, cluster):
+def _put(node: Pointer, start: Value, end: Value, cluster: Value) -> None:
     tl.store(node, start)
     tl.store(node + 1, end)
     tl.store(node + 2, cluster)
@@ -170,16 +173,16 @@ def _put(node, start, end, cluster):
 
 @triton.jit
 def trace_back(
-    totals,
-    nodes,
-    chart,
-    choices,
-    under,
-    firsts,
-    first_cell,
+    totals: Pointer,
+    nodes: Pointer,
+    chart: Pointer,
+    choices: Pointer,
+    under: Pointer,
+    firsts: Pointer,
+    first_cell: Pointer,
     C: tl.constexpr,
     PADDED_C: tl.constexpr,
-):
+) -> None:
     """Write one sentence's total and its nodes, which are also the queue of nodes to expand.
 
     A sentence has two rows of `nodes` for each of its fenceposts, and leaves the last unused.
