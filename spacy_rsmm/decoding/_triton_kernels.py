@@ -5,11 +5,13 @@ batch shape compiles nothing. A choice is `(fencepost - i) * C + cluster`, the p
 in the cells of its span; the lowest choice wins a tie.
 """
 
+from typing import TypeAlias
+
 import triton
 import triton.language as tl
 
-Pointer = tl.tensor
-Value = tl.tensor
+Pointer: TypeAlias = tl.tensor
+Value: TypeAlias = tl.tensor
 
 # Tile sizes
 ROWS = tl.constexpr(64)  # rows of ψ
