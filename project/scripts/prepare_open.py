@@ -4,6 +4,8 @@ SOURCE has a folder for each corpus, either as `fetch_open.py` clones them (masc
 or already split (masc/train, masc/dev, ..., mctb_en/test, mctb_zh/train).
 """
 
+import html
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +31,8 @@ HELD_OUT_FROM = {
 }
 
 BRACKET_TAGS = {"(": "-LRB-", ")": "-RRB-", "{": "-LRB-", "}": "-RRB-"}
+MASC_SPELLINGS = {"$$": "/", "RSQUO": "’", "XTILDE": "~", "<bracket>": "[", "</bracket>": "]"}
+NUMERIC_ENTITY = re.compile(r"&#x?[0-9]+;")
 OPENING_QUOTES, CLOSING_QUOTES = ("`", "``", "“", "‘"), ("''", "”", "’")
 
 
@@ -147,14 +151,15 @@ def read_part(name: str, part: Part) -> list[Tree]:
 
 
 def repair_masc(label: str, n_children: int, word: str | None) -> tuple[str, int, str | None]:
-    """MASC tags the text's own brackets as markup, and writes `/` as `$$`."""
+    """MASC tags the text's own brackets as markup, and spells some characters in code."""
     if word is None:
         return label, n_children, word
     if label == "CODE":
         label = BRACKET_TAGS.get(word, label)
-    if word.strip("$"):  # a run of dollar signs alone is what it seems
-        word = word.replace("$$", "/")
-    return label, n_children, "/" if word == "$$" else word
+    if word.strip("$") or word == "$$":  # a longer run of dollar signs is what it seems
+        for code, character in MASC_SPELLINGS.items():
+            word = word.replace(code, character)
+    return label, n_children, NUMERIC_ENTITY.sub(lambda match: html.unescape(match[0]), word)
 
 
 def with_penn_quote_tags(nodes: Flat) -> Iterable[tuple[str, int, str | None]]:

@@ -1,6 +1,6 @@
 """Gold trees as Docs and Examples: one sentence to a Doc."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -39,9 +39,9 @@ def gold_tree(reference: Doc) -> Tree:
     sentences = read_trees(reference)
     if not sentences:
         raise ValueError(
-            f"The example {reference.text[:60]!r} has no gold tree. Make the corpus with `spacy rsmm"
-            " convert`, and read it with spacy-rsmm.Treebank.v1, or with spacy.Corpus.v1 at"
-            " gold_preproc = false and max_length = 0."
+            f"The example {reference.text[:60]!r} has no gold tree. Make the corpus with"
+            " `spacy rsmm convert`, and read it with spacy-rsmm.Treebank.v1, or with"
+            " spacy.Corpus.v1 at gold_preproc = false and max_length = 0."
         )
     return under_top(sentences)
 
@@ -70,15 +70,14 @@ def mark_one_sentence(doc: Doc) -> Doc:
     return doc.from_array("SENT_START", starts.astype(np.uint64))
 
 
-def read_references(
-    vocab: Vocab, files: Iterable[Path], reader: TreebankReader, *, joint: bool = False
-) -> Iterator[Doc]:
-    """Yield a Doc for each tree in bracket files and in corpora from `spacy rsmm convert`."""
-    for file in files:
-        if file.suffix == ".spacy":
-            yield from DocBin().from_disk(file).get_docs(vocab)
-        else:
-            yield from (tree_to_doc(vocab, tree, joint=joint) for _, tree in reader.read([file]))
+def read_corpus(vocab: Vocab, path: Path) -> Iterator[Doc]:
+    """Read the Docs that `spacy rsmm convert` wrote."""
+    try:
+        return DocBin().from_disk(path).get_docs(vocab)
+    except (ValueError, KeyError, TypeError):
+        raise ValueError(
+            f"{path} is not a spaCy corpus; make it with `spacy rsmm convert`."
+        ) from None
 
 
 @dataclass(frozen=True)
@@ -104,10 +103,16 @@ class TreebankCorpus:
             raise ValueError(f"{self.path} has no trees{within}; check the path and the settings.")
 
     def _examples(self, nlp: Language, files: list[Path]) -> Iterator[Example]:
-        for reference in read_references(nlp.vocab, files, self.reader, joint=self.joint):
-            example = make_example(nlp, reference, joint=self.joint)
-            if not self.max_length or len(example.predicted) <= self.max_length:
-                yield example
+        for file in files:
+            for reference in self._references(nlp.vocab, file):
+                example = make_example(nlp, reference, joint=self.joint)
+                if not self.max_length or len(example.predicted) <= self.max_length:
+                    yield example
+
+    def _references(self, vocab: Vocab, file: Path) -> Iterator[Doc]:
+        if file.suffix == ".spacy":
+            return read_corpus(vocab, file)
+        return (tree_to_doc(vocab, tree, joint=self.joint) for _, tree in self.reader.read([file]))
 
 
 def build_treebank_reader_v1(

@@ -1,6 +1,7 @@
 """The syntax of Penn brackets: from text to a flat list of nodes, without recursion."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from .escapes import unescape
@@ -16,6 +17,8 @@ Flat = list[tuple[str, int, str | None]]
 _WORD = r"[^\s()]++(?:[^\S\x00-\x7f]++[^\s()]++)*+"
 # A leaf, or an opening bracket with its label, or a closing bracket, or text out of place.
 _ITEM = re.compile(rf"(\()\s*+([^\s()]*+)(?:\s++({_WORD})\s*+\))?|(\)|[^\s()]++)")
+# How parsers write a sentence that they failed on: (), (()) or (TOP ).
+FAILED_PARSE = re.compile(r"\s*+\(\s*+(?:TOP|ROOT|S1)?\s*+(?:\(\s*+\)\s*+)?\)\s*+")
 
 
 class Forest(NamedTuple):
@@ -37,7 +40,7 @@ def parse_flat(text: str) -> Flat:
     return trees[0]
 
 
-def parse_forest(text: str) -> Forest:
+def parse_forest(text: str, read_word: Callable[[str], str] = unescape) -> Forest:
     """Read the trees that stand side by side in `text`, or raise ValueError with the cause."""
     if len(text) > MAX_TREE_CHARS:
         raise ValueError(f"a tree may have at most {MAX_TREE_CHARS:,} characters; split it")
@@ -47,7 +50,7 @@ def parse_forest(text: str) -> Forest:
     n_children = strays = 0
     for opening, label, word, other in _ITEM.findall(text):
         if word:
-            nodes.append((label, 0, unescape(word)))
+            nodes.append((label, 0, read_word(word)))
             n_children += 1
         elif opening:
             if nodes and not label:

@@ -7,7 +7,7 @@ joined with the blocks after it only if they close it before another tree plainl
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .brackets import MAX_TREE_CHARS, ROOT_LABELS
@@ -15,7 +15,8 @@ from .brackets import MAX_TREE_CHARS, ROOT_LABELS
 _COMMENT = ("#", "%", ";", "//", "*x*", "/*")
 _LEADING_TAGS = re.compile(r"(?:</?[A-Za-z][^<>()]*+>\s*+)++(?=\(\s*+[^\s()]*+\s*+(?:\(|$))")
 _TRAILING_TAGS = re.compile(r"(?<=\))(?:\s*+</[A-Za-z]++>)++$")
-_NESTED = re.compile(r"\([^\s()]++\s++[^\s()]++\s*+\)\s*+[()]")
+# A leaf with a bracket after it, or a leaf that has lost its opening bracket.
+_TREE_LIKE = re.compile(r"\([^\s()]++\s++[^\s()]++\s*+\)\s*+[()]|^[^\s()]++\s++[^\s()]++\)")
 _HEAD = re.compile(r"\(\s*+([^\s()]*+)\s*+(\(|$)?")
 
 
@@ -29,11 +30,17 @@ class Passage(NamedTuple):
 @dataclass(slots=True)
 class _Block:
     line: int
-    lines: list[str]
+    indent: int
     rooted: bool  # it opens with a wrapper such as TOP
-    apart: bool  # a blank line or markup comes before it
+    lines: list[str] = field(default_factory=list)
     balance: int = 0  # brackets opened, less brackets closed
     size: int = 0
+
+    def add(self, text: str) -> None:
+        self.balance += text.count("(") - text.count(")")
+        if self.size <= MAX_TREE_CHARS + 1:  # past the limit the tree is refused, so keep no more
+            self.lines.append(text)
+            self.size += len(text) + 1
 
 
 def find_passages(lines: Iterable[str]) -> Iterator[Passage]:
@@ -54,21 +61,21 @@ def find_passages(lines: Iterable[str]) -> Iterator[Passage]:
 
 
 def _starts_anew(block: _Block, pending: list[_Block]) -> bool:
-    if block.rooted:
-        return pending[-1].lines != ["("] or len(pending) > 1
-    return block.apart and not pending[0].rooted and block.balance == 0 and _has_phrase(block)
-
-
-def _has_phrase(block: _Block) -> bool:
-    return len(block.lines) > 1 or block.lines[0].count("(") > 1
+    return block.rooted and (len(pending) > 1 or pending[0].lines != ["("])
 
 
 def _give_up(blocks: list[_Block]) -> Iterator[Passage]:
-    """Yield a tree that never closed, and any unwrapped trees that were taken for its children."""
-    if any(block.balance < 0 for block in blocks):  # they do close each other's brackets
-        yield _join(blocks)
-    else:
-        yield from (_join([block]) for block in blocks)
+    """Yield a tree that never closed, and any whole trees that were taken for its children.
+
+    The later blocks belong to the first if two of three signs agree: it has a wrapper that they
+    lack; it stops before a bracket is closed; they close brackets that they did not open.
+    """
+    if not blocks:
+        return
+    first = blocks[0]
+    signs = first.rooted, not first.lines[-1].endswith(")"), any(b.balance < 0 for b in blocks)
+    groups = [blocks] if sum(signs) >= 2 else [[block] for block in blocks]
+    yield from map(_join, groups)
 
 
 def _join(blocks: list[_Block]) -> Passage:
@@ -77,42 +84,38 @@ def _join(blocks: list[_Block]) -> Passage:
 
 def _find_blocks(lines: Iterable[str]) -> Iterator[_Block]:
     block = None
-    margin = 0
-    apart = False
+    apart = False  # whether a line was left out just before this one
     for number, line in enumerate(lines, 1):
-        text = line.strip().lstrip("\ufeff")  # joined files have byte order marks inside
-        if text.startswith("<") and (tags := _LEADING_TAGS.match(text)):
-            text, apart = text[tags.end() :], True
-        if text.endswith(">"):
-            text = _TRAILING_TAGS.sub("", text)
-        if not text.startswith(("(", ")")):
-            word_may_follow = block and block.balance > 0 and not block.lines[-1].endswith(")")
-            if not text or (not word_may_follow and _is_prose(text)):
-                apart = True
-                continue
+        text = _strip_markup(line)
+        if _is_outside(text, block):
+            apart = True
+            continue
         indent = len(line) - len(line.lstrip())
         head = _HEAD.match(text)
         rooted = bool(head and head[1] in ROOT_LABELS and head[2] is not None)
-        if block is None:
-            begins = True
-        elif head and indent <= margin:
-            begins = True
-        else:
+        if block:
             closed = block.balance <= 0 and not text.startswith(")")
-            begins = closed and (rooted or apart or not head)
-        if block is None or begins:
-            if block:
+            if (head and indent <= block.indent) or (closed and (rooted or apart or not head)):
                 yield block
-            block, margin = _Block(number, [], rooted, apart), indent
-        if block.size <= MAX_TREE_CHARS:  # past the limit the tree is refused, so keep no more
-            block.lines.append(text)
-            block.size += len(text) + 1
-        block.balance += text.count("(") - text.count(")")
+                block = None
+        block = block or _Block(number, indent, rooted)
+        block.add(text)
         apart = False
     if block:
         yield block
 
 
-def _is_prose(text: str) -> bool:
-    """Whether a line is a comment, markup or a header, and not a tree that lost its start."""
-    return text.startswith(_COMMENT) or not _NESTED.search(text)
+def _strip_markup(line: str) -> str:
+    text = line.lstrip("\ufeff").strip()  # joined files have byte order marks inside
+    if tags := _LEADING_TAGS.match(text):
+        text = text[tags.end() :]
+    return _TRAILING_TAGS.sub("", text) if text.endswith(">") else text
+
+
+def _is_outside(text: str, block: _Block | None) -> bool:
+    """Whether a line is blank, a comment, markup or a header, and no part of a tree."""
+    if not text or text.startswith(("(", ")")):
+        return not text
+    if block and block.balance > 0:  # in a tree, a word can follow only its tag
+        return block.lines[-1].endswith(")") and text.startswith((*_COMMENT, "<"))
+    return text.startswith(_COMMENT) or not _TREE_LIKE.search(text)

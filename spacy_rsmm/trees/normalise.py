@@ -76,5 +76,7 @@ class Normaliser:
             while parents and not to_come and not to_skip:
                 phrase, first, to_come = parents.pop()
                 if phrase is not None and len(built) > first:
-                    built[first:] = [Tree(phrase, tuple(built[first:]), built[first].start, n_words)]
+                    built[first:] = [
+                        Tree(phrase, tuple(built[first:]), built[first].start, n_words)
+                    ]
         return Tree.phrase(TOP, built) if built else None

@@ -1,44 +1,101 @@
 """Reading text files as people save them, and writing files whole or not at all."""
 
-import codecs
 import gzip
 import io
 import os
 import shutil
 import tempfile
+import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, TextIO
+from typing import TextIO
+
+from .encodings import WESTERN, guess_encoding, marked_encoding, unmarked_utf16
 
 _SAMPLE_BYTES = 1 << 16
+_MAX_SAMPLES = 1024  # text that is ASCII for this many samples is taken for UTF-8
 _GZIP = b"\x1f\x8b"
-_MARKS = (  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ARCHIVES = (b"PK\x03\x04", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd", b"BZh91AY&SY")
+_NAME_IT = "name it with --encoding (in Python or a config, `encoding`), such as big5 or cp1251"
 
 
 @contextmanager
 def open_text(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[TextIO]:
-    """Open a text file, gzipped or not, with every kind of line end read as a line feed."""
+    """Open a text file, gzipped or not, with every kind of line end read as a line feed.
+
+    A byte order mark settles the encoding. Without one or `encoding`, the bytes must show UTF-8,
+    UTF-16, GB18030 or Latin-1. Text that does not decode raises ValueError, naming the file.
+    """
     with ExitStack() as stack:
-        raw = stack.enter_context(Path(path).open("rb", buffering=_SAMPLE_BYTES))
-        binary: IO[bytes] = raw
+        binary: io.BufferedReader = stack.enter_context(open(path, "rb", _SAMPLE_BYTES))  # noqa: PTH123
+        can_rewind = binary.seekable()
         try:
-            if raw.peek(2).startswith(_GZIP):
-                raw = binary = io.BufferedReader(gzip.GzipFile(fileobj=raw), _SAMPLE_BYTES)
-            sample = raw.peek(_SAMPLE_BYTES)
-            marked = next((name for mark, name in _MARKS if sample.startswith(mark)), None)
-            yield stack.enter_context(io.TextIOWrapper(binary, marked or encoding or "utf-8"))
-        except UnicodeDecodeError as error:
-            raise ValueError(f"{path} is not {error.encoding}; name its --encoding") from None
+            if binary.peek(2).startswith(_GZIP):
+                binary = io.BufferedReader(gzip.GzipFile(fileobj=binary), _SAMPLE_BYTES)
+            encoding = _choose_encoding(path, binary, encoding, can_rewind)
+            try:
+                text = stack.enter_context(io.TextIOWrapper(binary, encoding))
+            except LookupError:
+                raise ValueError(
+                    f"{encoding!r} is not a text encoding; use a name such as utf-8 or gb18030"
+                ) from None
+            yield text
+        except UnicodeDecodeError:
+            line = f", line {_first_bad_line(text)}" if can_rewind else ""
+            raise ValueError(
+                f"{path}{line}: the bytes are not valid {encoding}. If the file is not damaged, it"
+                f" has another encoding: {_NAME_IT}"
+            ) from None
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise ValueError(f"{path} is a damaged gzip file ({error}); copy it again") from None
+
+
+def _choose_encoding(
+    path: object, binary: io.BufferedReader, given: str | None, can_rewind: bool
+) -> str:
+    head = binary.peek(_SAMPLE_BYTES)
+    if marked := marked_encoding(head):
+        return marked
+    if head.startswith(_ARCHIVES) or head[257:263] in (b"ustar\0", b"ustar "):
+        raise ValueError(f"{path} is an archive, not text; unpack it, or save it as plain text")
+    if given and given.lower().replace("-", "") != "utf16":
+        return given
+    if utf16 := unmarked_utf16(head):
+        return utf16
+    if given:
+        return "utf-16-le"
+    if head.count(0) > len(head) // 50 + 1:
+        raise ValueError(f"{path} is not a text file; save it as plain text in UTF-8")
+    guess = guess_encoding(_first_beyond_ascii(binary) if can_rewind else head)
+    if guess is None:
+        raise ValueError(f"{path} is not UTF-8, and its encoding cannot be told; {_NAME_IT}")
+    if guess == WESTERN:
+        warnings.warn(f"{path} is read as Latin-1; for another encoding, {_NAME_IT}", stacklevel=2)
+    return guess
+
+
+def _first_beyond_ascii(binary: io.BufferedReader) -> bytes:
+    for _ in range(_MAX_SAMPLES):
+        sample = binary.read(_SAMPLE_BYTES)
+        if not sample or not sample.isascii():
+            break
+    sample += binary.read(_SAMPLE_BYTES)
+    binary.seek(0)
+    return sample
+
+
+def _first_bad_line(text: io.TextIOWrapper) -> int:
+    text.seek(0)
+    text.reconfigure(errors="replace")
+    number = 1
+    while chunk := text.read(_SAMPLE_BYTES):
+        good, bad, _ = chunk.partition("\ufffd")
+        number += good.count("\n")
+        if bad:
+            break
+    return number
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from .brackets import MAX_TREE_CHARS, ROOT_LABELS, Flat, parse_forest
+from .brackets import FAILED_PARSE, MAX_TREE_CHARS, ROOT_LABELS, Flat, parse_forest
 from .layout import Passage, find_passages
 from .normalise import Normaliser
 from .textfiles import atomic_output, open_text
@@ -90,7 +90,13 @@ class TreebankReader:
 
     def read_flat(self, path: Path) -> Iterator[tuple[Place, Flat]]:
         """Yield the trees of one file as they are written."""
-        for passage in find_passages(read_lines(path, self.encoding)):
+        return self.read_passages(path, find_passages(read_lines(path, self.encoding)))
+
+    def read_passages(
+        self, path: Path, passages: Iterable[Passage]
+    ) -> Iterator[tuple[Place, Flat]]:
+        place = None
+        for passage in passages:
             place = Place(path, passage.line)
             try:
                 trees = _parse(passage, place)
@@ -101,10 +107,12 @@ class TreebankReader:
                 warnings.warn(f"{place}: skipped, {error}", stacklevel=2)
             else:
                 yield from ((place, nodes) for nodes in trees)
+        if place is None:
+            warnings.warn(f"{path} has no trees in Penn brackets, like (NP (NN tea))", stacklevel=2)
 
 
 def _parse(passage: Passage, place: Place) -> list[Flat]:
-    if "".join(passage.text[:20].split()) in ("()", "(())"):  # how parsers write a failure
+    if FAILED_PARSE.fullmatch(passage.text):
         return [[]]
     trees, strays = parse_forest(_BARE_TRACE.sub(r" (-NONE- \1))", passage.text))
     if strays and any(nodes[0][0] not in ROOT_LABELS for nodes in trees[1:]):
