@@ -1,6 +1,5 @@
 """Reading the texts to parse: running text, lines, pre-tokenised lines and JSONL."""
 
-import codecs
 import io
 import json
 import re
@@ -69,8 +68,6 @@ class Source:
             for number, line in enumerate(iter(partial(stream.readline, limit + 1), ""), 1):
                 if len(line.removesuffix("\n")) > limit:
                     raise self._error(number, f"a line may have {limit:,} characters; split it")
-                if "\0" in line:
-                    raise self._error(number, "this is not plain text; if it is, name --encoding")
                 if line != "\x1a":  # DOS ends a file with this
                     yield number, line.removesuffix("\n").lstrip("\ufeff")  # joined files have more
 
@@ -125,14 +122,14 @@ def text_of(record: dict[str, Any], key: str) -> str:
 
 @contextmanager
 def _open(path: Path, encoding: str | None) -> Iterator[TextIO]:
-    try:
-        codecs.lookup(encoding or "utf-8")
-    except LookupError:
-        raise ValueError(f"unknown --encoding {encoding!r}; try cp1252 or gb18030") from None
     if path != STDIN:
         with open_text(path, encoding) as stream:
             yield stream
         return
+    try:
+        "".encode(encoding or "utf-8")
+    except LookupError:
+        raise ValueError(f"unknown --encoding {encoding!r}; try cp1252 or gb18030") from None
     wrapper = io.TextIOWrapper(sys.stdin.buffer, encoding or "utf-8")
     try:
         yield wrapper

@@ -13,7 +13,7 @@ Lang = Annotated[
 ]
 GpuId = Annotated[int, Option("--gpu-id", "-g", min=-1, help="The GPU to use, or -1 for the CPU.")]
 NProcess = Annotated[int, Option("--n-process", "-n", min=1, help="Processes to parse with.")]
-Encoding = Annotated[str | None, Option(help="The input's encoding, if it is not Unicode.")]
+Encoding = Annotated[str | None, Option(help="The input's encoding, if it cannot be recognised.")]
 TextKey = Annotated[str, Option(help="The key of the text in JSONL records.")]
 
 

@@ -66,7 +66,7 @@ def jsonl_lines(results: Iterable[Parsed], source: Source) -> Iterator[str]:
 def write_docbin(stream: Output, results: Iterable[Parsed], source: Source) -> None:
     docs = DocBin(store_user_data=True)
     for result in results:
-        user_data = result.doc.user_data
+        user_data: dict[Any, Any] = result.doc.user_data
         user_data.pop(("._.", "trf_data", None, None), None)  # some fifty times the rest
         if fields := {k: v for k, v in result.item.fields.items() if k != source.text_key}:
             user_data["record"] = json.dumps(fields)

@@ -9,6 +9,7 @@ record is found only for the text that it was made for. That also keeps apart th
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
@@ -19,6 +20,7 @@ from .records import Layout, NodeLike, StaleTreeError
 
 NO_TAG = "XX"  # the label of a leaf whose token has no tag
 _NAME = "rsmm_tree:"
+_Key = Any  # a tuple, where spaCy's type stubs allow only strings
 
 
 @dataclass(frozen=True)
@@ -112,13 +114,13 @@ def _squeezed(texts: list[str]) -> list[str]:
     return texts if joined.split() == [joined] else ["".join(text.split()) for text in texts]
 
 
-def _key(first: Token, words: Sequence[str], prefix: str) -> tuple[str, str, int, None]:
+def _key(first: Token, words: Sequence[str], prefix: str) -> _Key:
     checksum = zlib.crc32("".join(words).encode("utf-8"))
     text = first.text
     return "._.", f"{prefix}{_NAME}{checksum:08x}", first.idx + len(text) - len(text.lstrip()), None
 
 
-def _stored_keys(doc: Doc, prefix: str) -> Iterator[tuple]:
+def _stored_keys(doc: Doc, prefix: str) -> Iterator[_Key]:
     keys = (key for key in doc.user_data if isinstance(key, tuple) and len(key) == 4)
     return (key for key in keys if key[0] == "._." and key[1].startswith(prefix + _NAME))
 
