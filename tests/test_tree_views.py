@@ -107,7 +107,7 @@ def test_svg_gives_wide_characters_their_room():
 
 
 def test_drawings_show_confidences():
-    tree = Tree.phrase("NP", [Tree.leaf("NN", "tea", 0)], confidence=0.876)
+    tree = Tree.phrase("NP", [Tree.leaf("NN", "tea", 0, 0.5)], confidence=0.876)
     assert tree.to_drawing().splitlines()[0] == "NP 0.88"
     assert svg_texts(tree) == ["NP 0.88", "NN", "tea"]
 

@@ -80,7 +80,7 @@ def draw_svg(tree: Tree) -> str:
             "Draw its sentences or subtrees one by one."
         )
     font = core.SANS
-    svg = core.draw_tree(convert(tree), font_style=font, distance_to_daughter=1.2).get_svg()
+    svg = core.draw_tree(convert(tree), font_style=font, distance_to_daughter=1.6).get_svg()
     svg["style"] += "; background: white"  # or the lines are lost on a dark page
     return svg.tostring()
 
@@ -132,8 +132,9 @@ def _line(pieces: list[tuple[int, str]]) -> str:
 
 
 def _caption(tree: Tree) -> str:
+    """Leave out a leaf's confidence, which is not that of its tag but would be read so."""
     label = _shown(tree.label)
-    return label if tree.confidence is None else f"{label} {tree.confidence:.2f}"
+    return label if tree.is_leaf or tree.confidence is None else f"{label} {tree.confidence:.2f}"
 
 
 def _shown(text: str) -> str:
