@@ -61,6 +61,8 @@ def parse_forest(text: str, read_word: Callable[[str], str] = unescape) -> Fores
             nodes.append((label, 0, None))
             n_children = 0
         elif other != ")":
+            if parents and not text.rstrip().endswith(")"):
+                break  # the text stops in the middle of a leaf
             raise ValueError(_misplaced(other, inside=bool(parents)))
         elif not parents:
             strays += 1

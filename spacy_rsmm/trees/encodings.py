@@ -31,14 +31,14 @@ def unmarked_utf16(head: bytes) -> str | None:
 def guess_encoding(sample: bytes) -> str | None:
     """Choose among UTF-8, GB18030 and Latin-1, or return None if the sample is none of them.
 
-    >>> guess_encoding("(NN 小猫)".encode("gb18030")), guess_encoding("(NN кошка)".encode("cp1251"))
+    >>> guess_encoding("(VV 睡觉)".encode("gb18030")), guess_encoding("(NN кошка)".encode("cp1251"))
     ('gb18030', None)
     """
     if _decode(sample, "utf-8") is not None:
         return "utf-8"
     runs = _HIGH_RUN.findall(sample)
     n_utf8 = sum(len(run) for run in runs if _is_utf8(run))
-    if n_utf8 * 2 < sum(map(len, runs)) and _is_chinese(_decode(sample, "gb18030") or ""):
+    if n_utf8 < 0.8 * sum(map(len, runs)) and _is_chinese(_decode(sample, "gb18030") or ""):
         return "gb18030"
     if n_utf8:
         return "utf-8"  # damaged or mixed: reading it will name the line

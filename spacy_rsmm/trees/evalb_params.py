@@ -62,11 +62,14 @@ def read_params(path: Path) -> Params:
     """Read a parameter file. Where EVALB would pass over a bad line, this refuses it."""
     settings: dict[str, Any] = {name: set() for name in (*_LABELS.values(), *_PAIRS.values())}
     with open_text(path) as lines:
-        for number, fields in _statements(lines):
-            try:
-                _apply(fields[0], fields[1:], settings)
-            except ValueError as error:
-                raise ValueError(f"{path}, line {number}: {error}") from None
+        statements = list(_statements(lines))
+    if not statements:
+        raise ValueError(f"{path} has no settings; for EVALB's bare defaults, write 'LABELED 1'")
+    for number, (keyword, *values) in statements:
+        try:
+            _apply(keyword, values, settings)
+        except ValueError as error:
+            raise ValueError(f"{path}, line {number}: {error}") from None
     return Params(**{k: frozenset(v) if isinstance(v, set) else v for k, v in settings.items()})
 
 

@@ -36,6 +36,10 @@ class _Block:
     balance: int = 0  # brackets opened, less brackets closed
     size: int = 0
 
+    @property
+    def is_open(self) -> bool:
+        return self.balance > 0 or not self.lines[-1].endswith(")")
+
     def add(self, text: str) -> None:
         self.balance += text.count("(") - text.count(")")
         if self.size <= MAX_TREE_CHARS + 1:  # past the limit the tree is refused, so keep no more
@@ -94,7 +98,7 @@ def _find_blocks(lines: Iterable[str]) -> Iterator[_Block]:
         head = _HEAD.match(text)
         rooted = bool(head and head[1] in ROOT_LABELS and head[2] is not None)
         if block:
-            closed = block.balance <= 0 and not text.startswith(")")
+            closed = not block.is_open and not text.startswith(")")
             if (head and indent <= block.indent) or (closed and (rooted or apart or not head)):
                 yield block
                 block = None
@@ -116,6 +120,6 @@ def _is_outside(text: str, block: _Block | None) -> bool:
     """Whether a line is blank, a comment, markup or a header, and no part of a tree."""
     if not text or text.startswith(("(", ")")):
         return not text
-    if block and block.balance > 0:  # in a tree, a word can follow only its tag
+    if block and block.is_open:  # in a tree, a word can follow only its tag
         return block.lines[-1].endswith(")") and text.startswith((*_COMMENT, "<"))
     return text.startswith(_COMMENT) or not _TREE_LIKE.search(text)

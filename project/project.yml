@@ -1,0 +1,288 @@
+title: Constituency parsers with spacy-rsmm
+description: >-
+  Each workflow prepares a treebank, trains a parser on it, scores the parser on the test split and
+  builds an installable package. Change a variable with --vars.NAME VALUE.
+
+vars:
+  gpu_id: -1
+  version: 0.1.0
+  # Where the treebanks are. The open ones are fetched into their folder if they are not there.
+  ptb: assets/ptb
+  ctb: assets/ctb
+  open: assets/open
+  open_host: https://github.com
+  # Which config each workflow trains.
+  ptb_config: ../configs/ptb.cfg
+  ctb_config: ../configs/ctb.cfg
+  ctb_joint_config: ../configs/ctb_joint.cfg
+  en_small_config: configs/en_small.cfg
+  en_base_config: configs/en_base.cfg
+  zh_base_config: configs/zh_base.cfg
+  # The run that `resume` continues.
+  run: training/ptb
+
+directories: [corpus, training, metrics, packages]
+
+workflows:
+  ptb: [convert-ptb, train-ptb, evaluate-ptb, package-ptb]
+  ctb: [convert-ctb, train-ctb, evaluate-ctb, package-ctb]
+  ctb-joint: [convert-ctb-joint, train-ctb-joint, evaluate-ctb-joint, package-ctb-joint]
+  open: [fetch-open, convert-open, train-open, ship-open, evaluate-open, package-open]
+  open-base:
+    [fetch-open, convert-open, train-open-base, ship-open-base, evaluate-open-base, package-open-base]
+  open-zh: [fetch-open, convert-open, train-open-zh, ship-open-zh, evaluate-open-zh, package-open-zh]
+
+commands:
+  - name: resume
+    help: Continue the interrupted run in the folder --vars.run, with its step and learning rate.
+    script:
+      - python scripts/resume.py "${vars.run}" --gpu-id ${vars.gpu_id}
+    no_skip: true
+
+  # The LDC's treebanks. Converting always runs, so that it can say what is missing; the steps
+  # after it are skipped when its output is unchanged.
+  - name: convert-ptb
+    help: Make the standard splits of the Penn Treebank.
+    script:
+      - python scripts/prepare_ldc.py ptb "${vars.ptb}" corpus/ptb
+    deps: [scripts/prepare_ldc.py]
+    outputs: [corpus/ptb/train.txt, corpus/ptb/dev.txt, corpus/ptb/test.txt]
+    no_skip: true
+
+  - name: train-ptb
+    help: Train on the Penn Treebank.
+    script:
+      - >-
+        python scripts/train.py "${vars.ptb_config}" training/ptb --gpu-id ${vars.gpu_id}
+        --paths.train corpus/ptb/train.txt --paths.dev corpus/ptb/dev.txt
+    deps: ["${vars.ptb_config}", corpus/ptb/train.txt, corpus/ptb/dev.txt]
+    outputs: [training/ptb/model-best]
+
+  - name: evaluate-ptb
+    help: Score the best model on the test split.
+    script:
+      - >-
+        python -m spacy rsmm evaluate training/ptb/model-best corpus/ptb/test.txt
+        --output metrics/ptb.json --predictions metrics/ptb.txt --gpu-id ${vars.gpu_id}
+    deps: [training/ptb/model-best, corpus/ptb/test.txt]
+    outputs: [metrics/ptb.json, metrics/ptb.txt]
+
+  - name: package-ptb
+    help: Build the wheel of en_rsmm_ptb.
+    script:
+      - >-
+        python -m spacy package training/ptb/model-best packages
+        --name rsmm_ptb --version ${vars.version} --build wheel --force
+    deps: [training/ptb/model-best]
+    outputs: ["packages/en_rsmm_ptb-${vars.version}/dist"]
+
+  - name: convert-ctb
+    help: Make the standard splits of the Chinese Treebank.
+    script:
+      - python scripts/prepare_ldc.py ctb "${vars.ctb}" corpus/ctb
+    deps: [scripts/prepare_ldc.py]
+    outputs: [corpus/ctb/train.txt, corpus/ctb/dev.txt, corpus/ctb/test.txt]
+    no_skip: true
+
+  - name: train-ctb
+    help: Train on the Chinese Treebank.
+    script:
+      - >-
+        python scripts/train.py "${vars.ctb_config}" training/ctb --gpu-id ${vars.gpu_id}
+        --paths.train corpus/ctb/train.txt --paths.dev corpus/ctb/dev.txt
+    deps: ["${vars.ctb_config}", corpus/ctb/train.txt, corpus/ctb/dev.txt]
+    outputs: [training/ctb/model-best]
+
+  - name: evaluate-ctb
+    help: Score the best model on the test split.
+    script:
+      - >-
+        python -m spacy rsmm evaluate training/ctb/model-best corpus/ctb/test.txt
+        --output metrics/ctb.json --predictions metrics/ctb.txt --gpu-id ${vars.gpu_id}
+    deps: [training/ctb/model-best, corpus/ctb/test.txt]
+    outputs: [metrics/ctb.json, metrics/ctb.txt]
+
+  - name: package-ctb
+    help: Build the wheel of zh_rsmm_ctb.
+    script:
+      - >-
+        python -m spacy package training/ctb/model-best packages
+        --name rsmm_ctb --version ${vars.version} --build wheel --force
+    deps: [training/ctb/model-best]
+    outputs: ["packages/zh_rsmm_ctb-${vars.version}/dist"]
+
+  - name: convert-ctb-joint
+    help: Make the standard splits of the Chinese Treebank, for the joint model.
+    script:
+      - python scripts/prepare_ldc.py ctb-joint "${vars.ctb}" corpus/ctb_joint
+    deps: [scripts/prepare_ldc.py]
+    outputs: [corpus/ctb_joint/train.txt, corpus/ctb_joint/dev.txt, corpus/ctb_joint/test.txt]
+    no_skip: true
+
+  - name: train-ctb-joint
+    help: Train on the Chinese Treebank, for the joint model.
+    script:
+      - >-
+        python scripts/train.py "${vars.ctb_joint_config}" training/ctb_joint --gpu-id ${vars.gpu_id}
+        --paths.train corpus/ctb_joint/train.txt --paths.dev corpus/ctb_joint/dev.txt
+    deps: ["${vars.ctb_joint_config}", corpus/ctb_joint/train.txt, corpus/ctb_joint/dev.txt]
+    outputs: [training/ctb_joint/model-best]
+
+  - name: evaluate-ctb-joint
+    help: Score the best model on the test split, from raw characters.
+    script:
+      - >-
+        python -m spacy rsmm evaluate training/ctb_joint/model-best corpus/ctb_joint/test.txt --raw
+        --output metrics/ctb_joint.json --predictions metrics/ctb_joint.txt --gpu-id ${vars.gpu_id}
+    deps: [training/ctb_joint/model-best, corpus/ctb_joint/test.txt]
+    outputs: [metrics/ctb_joint.json, metrics/ctb_joint.txt]
+
+  - name: package-ctb-joint
+    help: Build the wheel of zh_rsmm_ctb_joint.
+    script:
+      - >-
+        python -m spacy package training/ctb_joint/model-best packages
+        --name rsmm_ctb_joint --version ${vars.version} --build wheel --force
+    deps: [training/ctb_joint/model-best]
+    outputs: ["packages/zh_rsmm_ctb_joint-${vars.version}/dist"]
+
+  # The open treebanks, and the models that are shipped with spacy-rsmm.
+  - name: fetch-open
+    help: Clone MASC, CRAFT, GUM and MCTB, unless the folder --vars.open has them.
+    script:
+      - python scripts/fetch_open.py "${vars.open}" --host "${vars.open_host}"
+    deps: [scripts/fetch_open.py]
+    no_skip: true
+
+  - name: convert-open
+    help: Clean and split the open treebanks.
+    script:
+      - python scripts/prepare_open.py "${vars.open}" corpus/open
+    deps: ["${vars.open}", scripts/prepare_open.py, scripts/masc_held_out.txt]
+    outputs: [corpus/open]
+
+  - name: train-open
+    help: Train en_small.
+    script:
+      - >-
+        python scripts/train.py "${vars.en_small_config}" training/en_small --gpu-id ${vars.gpu_id}
+        --paths.corpus corpus/open
+    deps: ["${vars.en_small_config}", corpus/open]
+    outputs: [training/en_small/model-best]
+
+  - name: ship-open
+    help: Calibrate and quantise en_small into a model folder, for the setting model.name.
+    script:
+      - >-
+        python scripts/ship.py training/en_small/model-best packages/en_small
+        --dev corpus/open/masc.dev.txt
+    deps: [training/en_small/model-best, corpus/open/masc.dev.txt, scripts/ship.py]
+    outputs: [packages/en_small]
+
+  - name: evaluate-open
+    help: Score en_small on the test sets.
+    script:
+      - >-
+        python -m spacy rsmm evaluate packages/en_small corpus/open/masc.test.txt
+        --delete-label NML --output metrics/en_small.masc.json --gpu-id ${vars.gpu_id}
+      - >-
+        python -m spacy rsmm evaluate packages/en_small corpus/open/mctb_en.dialogue.txt
+        --delete-label NML --output metrics/en_small.dialogue.json --gpu-id ${vars.gpu_id}
+      - >-
+        python -m spacy rsmm evaluate packages/en_small corpus/open/mctb_en.law.txt
+        --delete-label NML --output metrics/en_small.law.json --gpu-id ${vars.gpu_id}
+    deps: [packages/en_small, corpus/open]
+    outputs:
+      - metrics/en_small.masc.json
+      - metrics/en_small.dialogue.json
+      - metrics/en_small.law.json
+
+  - name: package-open
+    help: Build the wheel of en_rsmm_small.
+    script:
+      - >-
+        python -m spacy package training/en_small/model-best packages
+        --name rsmm_small --version ${vars.version} --build wheel --force
+    deps: [training/en_small/model-best]
+    outputs: ["packages/en_rsmm_small-${vars.version}/dist"]
+
+  - name: train-open-base
+    help: Train en_base.
+    script:
+      - >-
+        python scripts/train.py "${vars.en_base_config}" training/en_base --gpu-id ${vars.gpu_id}
+        --paths.corpus corpus/open
+    deps: ["${vars.en_base_config}", corpus/open]
+    outputs: [training/en_base/model-best]
+
+  - name: ship-open-base
+    help: Calibrate and quantise en_base into a model folder, for the setting model.name.
+    script:
+      - >-
+        python scripts/ship.py training/en_base/model-best packages/en_base
+        --dev corpus/open/masc.dev.txt
+    deps: [training/en_base/model-best, corpus/open/masc.dev.txt, scripts/ship.py]
+    outputs: [packages/en_base]
+
+  - name: evaluate-open-base
+    help: Score en_base on the test sets.
+    script:
+      - >-
+        python -m spacy rsmm evaluate packages/en_base corpus/open/masc.test.txt
+        --delete-label NML --output metrics/en_base.masc.json --gpu-id ${vars.gpu_id}
+      - >-
+        python -m spacy rsmm evaluate packages/en_base corpus/open/mctb_en.dialogue.txt
+        --delete-label NML --output metrics/en_base.dialogue.json --gpu-id ${vars.gpu_id}
+      - >-
+        python -m spacy rsmm evaluate packages/en_base corpus/open/mctb_en.law.txt
+        --delete-label NML --output metrics/en_base.law.json --gpu-id ${vars.gpu_id}
+    deps: [packages/en_base, corpus/open]
+    outputs: [metrics/en_base.masc.json, metrics/en_base.dialogue.json, metrics/en_base.law.json]
+
+  - name: package-open-base
+    help: Build the wheel of en_rsmm_base.
+    script:
+      - >-
+        python -m spacy package training/en_base/model-best packages
+        --name rsmm_base --version ${vars.version} --build wheel --force
+    deps: [training/en_base/model-best]
+    outputs: ["packages/en_rsmm_base-${vars.version}/dist"]
+
+  - name: train-open-zh
+    help: Train zh_base.
+    script:
+      - >-
+        python scripts/train.py "${vars.zh_base_config}" training/zh_base --gpu-id ${vars.gpu_id}
+        --paths.corpus corpus/open
+    deps: ["${vars.zh_base_config}", corpus/open]
+    outputs: [training/zh_base/model-best]
+
+  - name: ship-open-zh
+    help: Calibrate and quantise zh_base into a model folder, for the setting model.name.
+    script:
+      - >-
+        python scripts/ship.py training/zh_base/model-best packages/zh_base
+        --dev corpus/open/mctb_zh.dev.txt
+    deps: [training/zh_base/model-best, corpus/open/mctb_zh.dev.txt, scripts/ship.py]
+    outputs: [packages/zh_base]
+
+  - name: evaluate-open-zh
+    help: Score zh_base on the test sets.
+    script:
+      - >-
+        python -m spacy rsmm evaluate packages/zh_base corpus/open/mctb_zh.test.txt
+        --output metrics/zh_base.words.json --gpu-id ${vars.gpu_id}
+      - >-
+        python -m spacy rsmm evaluate packages/zh_base corpus/open/mctb_zh.test.txt
+        --raw --output metrics/zh_base.raw.json --gpu-id ${vars.gpu_id}
+    deps: [packages/zh_base, corpus/open]
+    outputs: [metrics/zh_base.words.json, metrics/zh_base.raw.json]
+
+  - name: package-open-zh
+    help: Build the wheel of zh_rsmm_base.
+    script:
+      - >-
+        python -m spacy package training/zh_base/model-best packages
+        --name rsmm_base --version ${vars.version} --build wheel --force
+    deps: [training/zh_base/model-best]
+    outputs: ["packages/zh_rsmm_base-${vars.version}/dist"]
