@@ -14,6 +14,7 @@ import spacy
 import typer
 from spacy.cli._util import setup_gpu
 from spacy.language import Language
+from spacy.pipeline import TrainablePipe
 from spacy.schemas import ConfigSchemaTraining
 from spacy.training import loop
 from spacy.util import fix_random_seed, load_meta, registry, resolve_dot_names
@@ -106,14 +107,14 @@ def is_finished(step: int, scores: list[float], training: dict[str, Any]) -> boo
 def update(
     nlp: Language, batch: list, dropout: float, losses: dict[str, float], training: dict[str, Any]
 ) -> None:
-    frozen = training["frozen_components"]
+    frozen, annotates = training["frozen_components"], training["annotating_components"]
+    no_step: Any = False  # spaCy's way to ask for gradients only
     for part in loop.subdivide_batch(batch, training["accumulate_gradient"]):
-        annotates = training["annotating_components"]
         nlp.update(
-            part, drop=dropout, losses=losses, sgd=False, exclude=frozen, annotates=annotates
+            part, drop=dropout, losses=losses, sgd=no_step, exclude=frozen, annotates=annotates
         )
     for name, pipe in nlp.pipeline:
-        if name not in frozen and getattr(pipe, "is_trainable", False):
+        if name not in frozen and isinstance(pipe, TrainablePipe) and pipe.is_trainable:
             pipe.finish_update(training["optimizer"])
     training["optimizer"].step_schedules()
 

@@ -69,8 +69,9 @@ def evaluate_cli(
         settings = replace(settings, delete_labels=settings.delete_labels.union(delete_label or ()))
         normalise = Normaliser(False, drop_label or (), unwrap_label or ())
         files = find_files(gold)
+        inputs = [Path(given) for given in (*files, model, compare, params) if given]
         for path in filter(None, (predictions, output)):
-            check_not_an_input(path, [*files, *map(Path, filter(None, (model, compare, params)))])
+            check_not_an_input(path, inputs)
         golds = read_gold(files, TreebankReader(normalise, encoding=encoding))
         if not golds:
             raise ValueError(f"There are no gold trees in {', '.join(map(str, gold))}.")

@@ -18,9 +18,14 @@ def friendly_errors() -> Iterator[None]:
         except BrokenPipeError:  # the reader, such as `head`, has what it wants
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (ValueError, OSError) as error:
-            is_system = isinstance(error, OSError) and error.filename and error.strerror
-            _say(f"Error: {error.filename}: {error.strerror}" if is_system else f"Error: {error}")
+            _say(f"Error: {_describe(error)}")
             raise SystemExit(1) from None
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
 
 
 def _say(message: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from spacy.language import Language
@@ -65,9 +66,9 @@ def make_example(nlp: Language, reference: Doc, *, joint: bool = False) -> Examp
 
 def mark_one_sentence(doc: Doc) -> Doc:
     """Keep any component from splitting a gold sentence."""
-    starts = np.full(len(doc), -1, dtype=np.int64)
+    starts: Any = np.full((len(doc), 1), -1, dtype=np.int64)
     starts[:1] = 1
-    return doc.from_array("SENT_START", starts.astype(np.uint64))
+    return doc.from_array(["SENT_START"], starts.astype(np.uint64))
 
 
 def read_corpus(vocab: Vocab, path: Path) -> Iterator[Doc]:

@@ -11,6 +11,9 @@ from ..trees.metrics import score_trees
 from ..trees.tree import Tree
 from .corpus import gold_tree
 
+_DELETE_LABELS = sorted(COLLINS.delete_labels)
+_EQUAL_LABELS = [list(pair) for pair in COLLINS.equal_labels]
+
 
 @dataclass(frozen=True)
 class BracketScorer:
@@ -37,8 +40,8 @@ class BracketScorer:
 
 def build_bracket_scorer_v1(
     *,
-    delete_labels: list[str] = sorted(COLLINS.delete_labels),  # noqa: B008
-    equal_labels: list[list[str]] = [list(pair) for pair in COLLINS.equal_labels],  # noqa: B006
+    delete_labels: list[str] = _DELETE_LABELS,
+    equal_labels: list[list[str]] = _EQUAL_LABELS,
     labelled: bool = True,
 ) -> BracketScorer:
     """Score brackets as EVALB does, by default with the settings of `COLLINS.prm`.

@@ -60,7 +60,7 @@ _PAIRS = {"EQ_LABEL": "equal_labels", "EQ_WORD": "equal_words"}
 
 def read_params(path: Path) -> Params:
     """Read a parameter file. Where EVALB would pass over a bad line, this refuses it."""
-    settings: dict[str, Any] = {name: set() for name in (*_LABELS.values(), *_PAIRS.values())}
+    settings: dict[str, Any] = {name: frozenset() for name in (*_LABELS.values(), *_PAIRS.values())}
     with open_text(path) as lines:
         statements = list(_statements(lines))
     if not statements:
@@ -70,7 +70,7 @@ def read_params(path: Path) -> Params:
             _apply(keyword, values, settings)
         except ValueError as error:
             raise ValueError(f"{path}, line {number}: {error}") from None
-    return Params(**{k: frozenset(v) if isinstance(v, set) else v for k, v in settings.items()})
+    return Params(**settings)
 
 
 def _statements(lines: Iterable[str]) -> Iterable[tuple[int, list[str]]]:
@@ -87,11 +87,11 @@ def _apply(keyword: str, values: list[str], settings: dict[str, Any]) -> None:
     elif keyword in _LABELS:
         if len(values) > 1:
             raise ValueError(f"{keyword} takes one label; give each label a line of its own")
-        settings[_LABELS[keyword]].add(values[0] if values else "")
+        settings[_LABELS[keyword]] |= {values[0] if values else ""}
     elif keyword in _PAIRS:
         if len(values) != 2:
             raise ValueError(f"{keyword} needs two values, as in '{keyword} A B'")
-        settings[_PAIRS[keyword]].add(tuple(values))
+        settings[_PAIRS[keyword]] |= {tuple(values)}
     elif keyword != "DEBUG":
         known = ", ".join([*_NUMBERS, *_LABELS, *_PAIRS])
         raise ValueError(f"{keyword[:40]!r} is not an EVALB keyword; use one of {known}")

@@ -29,7 +29,8 @@ def open_text(path: str | os.PathLike[str], encoding: str | None = None) -> Iter
     UTF-16, GB18030 or Latin-1. Text that does not decode raises ValueError, naming the file.
     """
     with ExitStack() as stack:
-        binary: io.BufferedReader = stack.enter_context(open(path, "rb", _SAMPLE_BYTES))  # noqa: PTH123
+        binary: io.BufferedReader
+        binary = stack.enter_context(io.BufferedReader(io.FileIO(os.fspath(path)), _SAMPLE_BYTES))
         can_rewind = binary.seekable()
         try:
             if binary.peek(2).startswith(_GZIP):

@@ -148,7 +148,7 @@ def find_files(paths: Paths) -> list[Path]:
     """List the files that paths, folders and globs name; each folder and glob in name order."""
     if isinstance(paths, str | os.PathLike):
         paths = [paths]
-    files = []
+    files: list[Path] = []
     for given in paths:
         if not os.fspath(given):
             raise ValueError("The treebank's path is empty; give a file, a folder or a glob.")
