@@ -63,6 +63,11 @@ class Factors(NamedTuple):
         )
         return functional.linear(hidden.relu_(), self.weight, self.bias)
 
+    def pick(self, rows: Ints) -> Tensor:
+        """Score parts given as rows of fenceposts followed by one output: (part,)."""
+        *fenceposts, output = torch.as_tensor(rows, device=self.terms.device).unbind(1)
+        return self(*fenceposts).gather(1, output[:, None])[:, 0]
+
     def map(self, function: Callable[[Tensor], Tensor]) -> Factors:
         return Factors(*(function(tensor) for tensor in self))
 
@@ -115,10 +120,8 @@ class Scores:
         firsts = first_fenceposts(self.lengths)
         totals = torch.zeros(len(self.lengths), device=self.device)
         for factors, rows in (self.spans, parts.nodes), (self.siblings, parts.pairs):
-            sentence = np.searchsorted(firsts, rows[:, 0], side="right") - 1
-            *fenceposts, output = torch.as_tensor(rows, device=self.device).unbind(1)
-            values = factors(*fenceposts).gather(1, output[:, None])[:, 0]
-            totals = totals.index_add(0, torch.as_tensor(sentence, device=self.device), values)
+            sentence = torch.as_tensor(np.searchsorted(firsts, rows[:, 0], side="right") - 1)
+            totals = totals.index_add(0, sentence.to(self.device), factors.pick(rows))
         return totals
 
     def section(self, first: int, last: int) -> Scores:

@@ -71,4 +71,6 @@ def make_parser(
         constraints_key=constraints_key,
         constrain_ents=constrain_ents,
     )
-    return Parser(nlp.vocab, model, name, decoder=decoder, loss=loss, scorer=scorer, settings=settings)
+    return Parser(
+        nlp.vocab, model, name, decoder=decoder, loss=loss, scorer=scorer, settings=settings
+    )

@@ -1,0 +1,48 @@
+"""How the CPU kernels are compiled, and spread over threads."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+import torch
+
+from ..scores import Ints
+
+Result = TypeVar("Result")
+
+# Sums may be reordered, so that they vectorise. Full fastmath would assume that −∞ never occurs.
+_FLAGS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+# Starting a thread takes about as long as this many units of work (a unit is a sibling pair).
+_WORK_FOR_A_THREAD = 5_000
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile on first use, and cache the result beside the source or else in the user's cache."""
+    compile_with: Any = numba.njit
+    try:
+        return compile_with(cache=True, **_FLAGS)(function)
+    except RuntimeError:  # numba found no folder that it may write to
+        return compile_with(**_FLAGS)(function)
+
+
+def share(task: Callable[[Ints], Result], work: Ints) -> list[Result]:
+    """Deal the sentences out to as many threads as torch uses, and run `task` on each hand.
+
+    The threads last for one call, so a forked child inherits no dead pool. numba's own
+    `parallel=True` would kill such a child under GNU OpenMP.
+    """
+    n_threads = min(torch.get_num_threads(), len(work), 1 + int(work.sum()) // _WORK_FOR_A_THREAD)
+    if n_threads <= 1:
+        return [task(np.arange(len(work)))]
+    hands: list[list[int]] = [[] for _ in range(n_threads)]
+    loads = [0] * n_threads
+    for sentence in np.argsort(-work).tolist():
+        lightest = loads.index(min(loads))
+        hands[lightest].append(sentence)
+        loads[lightest] += int(work[sentence])
+    mine, *others = (np.array(hand, dtype=np.int64) for hand in hands)
+    with ThreadPoolExecutor(len(others)) as pool:
+        futures = [pool.submit(task, hand) for hand in others]
+        return [task(mine), *(future.result() for future in futures)]

@@ -1,0 +1,47 @@
+"""Probabilities under the CRF, as the gradient of the log partition function."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..scores import Floats, Ints, Parts, Scores, first_fenceposts, first_spans
+from .cost import Cost
+from .exact import log_partition
+from .labelling import label_scores, make_potentials, sum_of_clusters
+
+
+class Marginals:
+    """The distribution over the trees that `cost` allows, in proportion to exp(score)."""
+
+    def __init__(self, scores: Scores, cost: Cost) -> None:
+        self._scores = replace(scores, siblings=scores.siblings.map(Tensor.detach))
+        self._cost = cost
+        with torch.no_grad():
+            self.potentials = make_potentials(self._scores, cost, sum_of_clusters)
+        with torch.enable_grad():
+            r = self.potentials.r.detach().requires_grad_()
+            totals = log_partition(self.potentials._replace(r=r))
+            (self._of_clusters,) = torch.autograd.grad(totals.sum(), r)  # (span, cluster)
+        self.log_partition = totals.detach()  # (sentence,)
+
+    @torch.no_grad()
+    def of_spans(self, starts: Ints, ends: Ints) -> Tensor:
+        """The probability that each span is a node with each label: (span, label)."""
+        scores, firsts = self._scores, first_fenceposts(self._scores.lengths)
+        sentence = np.searchsorted(firsts, starts, side="right") - 1
+        n, i, j = scores.lengths[sentence], starts - firsts[sentence], ends - firsts[sentence]
+        spans = first_spans(scores.lengths)[sentence] + i * n - i * (i + 1) // 2 + j - 1
+        table, _ = label_scores(scores, self._cost, starts, ends)
+        r = self.potentials.r[spans][:, scores.clusters]
+        within_cluster = torch.where(r > -torch.inf, (table - r).exp(), 0.0)
+        return (self._of_clusters[spans][:, scores.clusters] * within_cluster).clamp_(0, 1)
+
+    def of_nodes(self, nodes: Ints) -> Floats:
+        table = self.of_spans(nodes[:, 0], nodes[:, 1]).cpu().numpy()
+        return table[np.arange(len(nodes)), nodes[:, 2]]
+
+    @torch.no_grad()
+    def of_trees(self, parts: Parts) -> Floats:
+        return (self._scores.of(parts) - self.log_partition).clamp_(max=0).exp_().cpu().numpy()

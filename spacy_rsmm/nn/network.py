@@ -1,0 +1,125 @@
+"""The network: from words to span scores, sibling scores and tags."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..scores import LAYER_NORM_EPS, Factors, Ints, Scores
+from .context import make_context
+from .dropout import Dropout
+from .encoder import Encoder
+from .labels import Inventory
+from .padding import run_padded, take
+from .specs import NetworkSpec
+
+_TAGGER_WIDTH = 256
+
+
+class Output(NamedTuple):
+    scores: Scores
+    tags: Tensor  # (word, tag)
+
+
+class DifferenceMLP(nn.Module):
+    """An MLP over the differences of consecutive fencepost vectors, side by side.
+
+    A span (i, j) has one difference, `f[j] - f[i]`, and a sibling pair (q, d, j) has two.
+    """
+
+    def __init__(self, input_width: int, n_differences: int, width: int, n_outputs: int) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(input_width, n_differences * width, bias=False)
+        self.hidden_bias = nn.Parameter(torch.zeros(width))
+        self.norm = nn.LayerNorm(width, eps=LAYER_NORM_EPS)
+        self.output = nn.Linear(width, n_outputs)
+
+    def forward(self, fenceposts: Tensor) -> Factors:
+        # Each difference adds its projection at its end, and takes it away at its start.
+        projected = self.hidden(fenceposts).float().split(len(self.hidden_bias), dim=1)
+        ending, starting = (self.hidden_bias, *projected), (*projected, 0)
+        terms = torch.stack([end - start for end, start in zip(ending, starting, strict=True)])
+        return Factors(
+            terms, self.norm.weight, self.norm.bias, self.output.weight, self.output.bias
+        )
+
+
+class Network(nn.Module):
+    def __init__(
+        self, spec: NetworkSpec, inventory: Inventory, encoder: Encoder | None, input_width: int
+    ) -> None:
+        super().__init__()
+        self.spec, self.inventory, self.input_width = spec, inventory, input_width
+        self.temperature = 1.0  # divides the scores before they become probabilities
+        self.lang = "xx"
+        self.encoder = encoder
+        self.ends = nn.Parameter(torch.randn(2, input_width) * 0.1)  # around each sentence
+        self.dropout = Dropout(0.0)
+        self.context = make_context(input_width, spec.context) if spec.context else None
+        width = spec.context.width if spec.context else input_width
+        self.spans = DifferenceMLP(width, 1, spec.span_width, len(inventory.labels))
+        n_pairs = inventory.n_clusters**2
+        self.siblings = (
+            DifferenceMLP(width, 2, spec.sibling_width, n_pairs) if spec.sibling_width else None
+        )
+        self.tagger = nn.Sequential(nn.Linear(width, _TAGGER_WIDTH), nn.ReLU())
+        self.tags = nn.Linear(_TAGGER_WIDTH, len(inventory.tags))
+
+    def forward(self, sentences: Sequence[Sequence[str]], vectors: Tensor | None = None) -> Output:
+        """Score sentences. Without an embedded encoder, `vectors` must be (word, input_width)."""
+        lengths = np.array([len(words) for words in sentences])
+        vectors = self.encoder(sentences) if self.encoder is not None else vectors
+        assert vectors is not None
+        firsts = np.cumsum(lengths + 2) - lengths - 2  # with an extra position at each end
+        place = np.zeros(len(vectors) + 2 * len(lengths), np.int64)
+        place[firsts], place[firsts + lengths + 1] = -2, -1
+        words, before = np.flatnonzero(place == 0), np.flatnonzero(place != -1)
+        place[words] = np.arange(len(vectors))
+        vectors = torch.cat([self.dropout(vectors), self.ends.to(vectors.dtype)])
+        states = self.dropout(self._in_context(take(vectors, place % len(vectors)), lengths + 2))
+        half = states.shape[1] // 2
+        fenceposts = torch.cat(
+            [take(states[:, :half], before), take(states[:, half:], before + 1)], 1
+        )
+        scores = Scores(
+            lengths,
+            self.inventory.clusters,
+            self.inventory.n_clusters,
+            self.spans(fenceposts),
+            self.siblings(fenceposts) if self.siblings else self._no_siblings(fenceposts),
+        )
+        return Output(scores, self.tags(self.tagger(take(states, words))).float())
+
+    def _in_context(self, vectors: Tensor, lengths: Ints) -> Tensor:
+        if self.context is None:
+            return torch.cat([vectors[:, 0::2], vectors[:, 1::2]], dim=1)
+        return run_padded(self.context, vectors, lengths, np.arange(len(vectors)))
+
+    def _no_siblings(self, fenceposts: Tensor) -> Factors:
+        n_pairs = self.inventory.n_clusters**2
+        shapes = (3, len(fenceposts), 1), (1,), (1,), (n_pairs, 1), (n_pairs,)
+        return Factors(*(torch.zeros(shape, device=fenceposts.device) for shape in shapes))
+
+    def set_dropout(self, rate: float) -> None:
+        """Set the dropout above the encoder, which has a rate of its own."""
+        for name, module in self.named_modules():
+            if isinstance(module, nn.Dropout) and not name.startswith("encoder."):
+                module.p = rate
+
+    def extend(self, inventory: Inventory) -> None:
+        """Move to a larger inventory, keeping what is known about the present labels and tags."""
+        old, self.inventory = self.inventory, inventory
+        label_rows = [inventory.label_ids[label] for label in old.labels]
+        self.spans.output = _grown(self.spans.output, label_rows, len(inventory.labels))
+        self.tags = _grown(self.tags, [inventory.tag_ids[t] for t in old.tags], len(inventory.tags))
+
+
+@torch.no_grad()
+def _grown(old: nn.Linear, rows: list[int], size: int) -> nn.Linear:
+    """A new output starts as the mean of the old ones, made a little less likely."""
+    new = nn.Linear(old.in_features, size, device=old.weight.device)
+    new.weight[:], new.bias[:] = old.weight.mean(0), old.bias.mean() - 1
+    new.weight[rows], new.bias[rows] = old.weight, old.bias
+    return new

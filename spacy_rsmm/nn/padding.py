@@ -1,0 +1,55 @@
+"""Run padded layers on packed sequences, a few of similar length at a time."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..scores import Ints
+
+# Positions in a group: enough to make a call worth its overhead, and few enough to suit the cache.
+_CPU_SIZES, _GPU_SIZES = (384, 1536), (8192, 65536)
+_MIN_FILL = 0.85  # a sequence that is shorter than this share of the longest starts a new group
+
+
+def groups(lengths: Ints, device: torch.device) -> Iterator[Ints]:
+    """Yield the indices of each group's sequences, longest first."""
+    enough, limit = _CPU_SIZES if device.type == "cpu" else _GPU_SIZES
+    order = np.argsort(-lengths, kind="stable")
+    while len(order):
+        longest = int(lengths[order[0]])
+        similar = int((lengths[order] >= _MIN_FILL * longest).sum())
+        size = max(min(max(similar, enough // longest), limit // longest), 1)
+        yield order[:size]
+        order = order[size:]
+
+
+def run_padded(
+    layer: Callable[[Tensor, Tensor], Tensor], packed: Tensor, lengths: Ints, wanted: Ints
+) -> Tensor:
+    """Apply `layer(inputs, mask)` to the sequences that lie end to end in `packed`.
+
+    `inputs` is (sequence, position, width), padded on the right with any values, and `mask` is
+    true at real positions. Returns the outputs at the `wanted` rows of `packed`: (wanted, width).
+    """
+    starts = np.cumsum(lengths) - lengths
+    moved_to = np.empty(len(packed), np.int64)
+    masks, rows, done = [], [], 0
+    for group in groups(lengths, packed.device):
+        positions = np.arange(lengths[group[0]])
+        mask = positions < lengths[group, None]
+        masks.append(torch.as_tensor(mask, device=packed.device))
+        rows.append(np.where(mask, starts[group, None] + positions, 0).ravel())
+        moved_to[rows[-1][mask.ravel()]] = done + np.flatnonzero(mask)
+        done += mask.size
+    inputs = take(packed, np.concatenate(rows)).split([mask.numel() for mask in masks])
+    outputs = [
+        layer(flat.view(*mask.shape, -1), mask).flatten(0, 1)
+        for flat, mask in zip(inputs, masks, strict=True)
+    ]
+    return take(torch.cat(outputs), moved_to[wanted])
+
+
+def take(tensor: Tensor, rows: Ints) -> Tensor:
+    return tensor.index_select(0, torch.as_tensor(rows, device=tensor.device))

@@ -1,0 +1,117 @@
+"""A joint model's side of the Doc: cutting text into characters, and making the words found."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from spacy.tokens import Doc, Span, SpanGroup
+
+from ..decoding.cost import EDGE, MAYBE_EDGE, NO_EDGE
+from .sentences import Sentence
+
+# A unit is a character with the marks that belong to it. A number or a run of Latin letters is one
+# unit too: no word ends inside it, and the encoder reads it better whole.
+_MARKS = "\u0300-\u036f\u20e3\ufe00-\ufe0f\U0001f3fb-\U0001f3ff\U000e0100-\U000e01ef"
+_UNIT = re.compile(
+    rf"[0-9０-９]+(?:[.．][0-9０-９]+)*[{_MARKS}]*"
+    rf"|[A-Za-zÀ-ÖØ-öø-ɏＡ-Ｚａ-ｚ][A-Za-zÀ-ÖØ-öø-ɏＡ-Ｚａ-ｚ{_MARKS}]*"
+    rf"|\S(?:[{_MARKS}]|\u200d\S?)*"
+)
+_HAN = re.compile("[\u3400-\u9fff]")
+
+
+def units_of(word: str) -> list[str]:
+    return _UNIT.findall(word)
+
+
+def is_unsegmented(doc: Doc, texts: Sequence[str]) -> bool:
+    """Whether the tokens are just the characters of raw text."""
+    if doc.has_annotation("TAG") or doc.has_annotation("DEP"):
+        return False
+    return all(len(text) == 1 or text.isspace() for text in texts)
+
+
+def looks_like_chinese_characters(doc: Doc, texts: Sequence[str]) -> bool:
+    few = "".join(texts[:50])
+    return len(texts) > 3 and len(_HAN.findall(few)) > len(few) / 2 and is_unsegmented(doc, texts)
+
+
+def character_sentences(
+    number: int, doc: Doc, starts: list[int], segment: bool
+) -> Iterator[Sentence]:
+    """Cut each sentence into units. Unless `segment` is set, every token stays one word."""
+    text = doc.text
+    token_starts = [*doc.to_array("IDX").tolist(), len(text)]
+    fixed = _annotation_edges(doc) if segment else token_starts
+    for start, end in pairwise([*(token_starts[i] for i in starts), len(text)]):
+        inner = fixed[bisect_right(fixed, start) : bisect_right(fixed, end - 1)]
+        units, offsets, edges = [], [], []
+        for left, right in pairwise([start, *inner, end]):
+            reached = None
+            for match in _UNIT.finditer(text, left, right):
+                if reached is None or (segment and match.start() > reached):
+                    edges.append(EDGE)
+                else:
+                    edges.append(MAYBE_EDGE if segment else NO_EDGE)
+                units.append(match[0])
+                offsets.append(match.start())
+                reached = match.end()
+        if units:
+            lasts = [offset + len(unit) - 1 for offset, unit in zip(offsets, units, strict=True)]
+            tokens = np.array([bisect_right(token_starts, last) - 1 for last in lasts])
+            yield Sentence(number, units, tokens, np.array(offsets), np.array([*edges, EDGE]))
+
+
+def _annotation_edges(doc: Doc) -> list[int]:
+    spans = [*doc.ents, *(span for group in doc.spans.values() for span in group)]
+    return sorted({offset for span in spans for offset in (span.start_char, span.end_char)})
+
+
+def make_words(doc: Doc, words: Sequence[tuple[int, int]]) -> None:
+    """Retokenize so that each range of characters is a token. Entities and spans carry over."""
+    entities = [_Mark(span) for span in doc.ents]
+    groups = {key: (group, [_Mark(span) for span in group]) for key, group in doc.spans.items()}
+    _split_at(doc, sorted({offset for word in words for offset in word}))
+    token_starts = doc.to_array("IDX").astype(np.int64)
+    firsts, lasts = (
+        np.searchsorted(token_starts, offsets).tolist() for offsets in zip(*words, strict=True)
+    )
+    with doc.retokenize() as retokenizer:
+        for first, last in zip(firsts, lasts, strict=True):
+            if last - first > 1:
+                retokenizer.merge(doc[first:last])
+    if entities:
+        doc.set_ents([mark.on(doc) for mark in entities], default="unmodified")
+    for key, (group, marks) in groups.items():
+        spans = [mark.on(doc) for mark in marks]
+        doc.spans[key] = SpanGroup(doc, name=group.name, attrs=group.attrs, spans=spans)
+
+
+def _split_at(doc: Doc, offsets: list[int]) -> None:
+    with doc.retokenize() as retokenizer:
+        for token in doc:
+            start, end = token.idx, token.idx + len(token)
+            if cuts := offsets[bisect_right(offsets, start) : bisect_right(offsets, end - 1)]:
+                pieces = [
+                    token.text[a - start : b - start] for a, b in pairwise([start, *cuts, end])
+                ]
+                head = (token, 0) if token.head == token else token.head
+                retokenizer.split(token, pieces, [head, *[(token, 0)] * len(cuts)])
+
+
+class _Mark:
+    """A span by its characters, which retokenizing does not move."""
+
+    def __init__(self, span: Span) -> None:
+        self.start, self.end = span.start_char, span.end_char if len(span) else span.start_char
+        self.label, self.kb_id, self.id = span.label, span.kb_id, span.id
+
+    def on(self, doc: Doc) -> Span:
+        tokens = range(len(doc))
+        start, end = (
+            bisect_right(tokens, offset - 1, key=lambda i: doc[i].idx)
+            for offset in (self.start, self.end)
+        )
+        return Span(doc, start, end, label=self.label, kb_id=self.kb_id, span_id=self.id)

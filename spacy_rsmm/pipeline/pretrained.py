@@ -1,0 +1,51 @@
+"""Find the model that `spacy-rsmm.Pretrained.v1` names."""
+
+from pathlib import Path
+
+from ..nn.files import DESCRIPTION, from_files, read_folder
+from ..nn.network import Network
+
+SHIPPED = Path(__file__).parents[1] / "models"
+_DEFAULTS = {"en": "en_small", "zh": "zh_base"}
+
+
+def default_name(lang: str) -> str:
+    if lang not in _DEFAULTS:
+        raise ValueError(
+            f"spacy-rsmm has no model for the language {lang!r}, only for {', '.join(_DEFAULTS)}. "
+            "To train one on a treebank, run `spacy train configs/cpu.cfg --nlp.lang "
+            f"{lang} --paths.train TREES --paths.dev TREES` with a multilingual encoder "
+            "(docs/training.md), and then add the pipe with config={'model': {'name': FOLDER}}."
+        )
+    return _DEFAULTS[lang]
+
+
+def load_pretrained(name: str) -> Network:
+    folder = _find(name)
+    network = from_files(read_folder(folder), str(folder))
+    if network is None:
+        raise ValueError(f"The model in {folder} was saved before it was trained; train it first.")
+    if network.encoder is None:
+        raise ValueError(
+            f"The model in {folder} takes its word vectors from a listener or a tok2vec, which "
+            "its pipeline's config describes. Load that pipeline with `spacy.load`, or add the "
+            "component with `source=`."
+        )
+    return network
+
+
+def _find(name: str) -> Path:
+    """A shipped model; or a folder that is a model, or a pipeline with one."""
+    shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{DESCRIPTION}"))
+    folder = SHIPPED / name if name in shipped else Path(name).expanduser()
+    if (folder / DESCRIPTION).is_file():
+        return folder
+    inside = sorted(path.parent for path in folder.glob(f"*/{DESCRIPTION}"))
+    if len(inside) == 1:
+        return inside[0]
+    if inside:
+        raise ValueError(f"{name} holds several models; name one of {', '.join(map(str, inside))}.")
+    raise ValueError(
+        f"Cannot find the model {name!r}. Name a shipped model ({', '.join(shipped)}), or the "
+        f"folder of a trained pipeline, or a folder that holds {DESCRIPTION}."
+    )

@@ -1,0 +1,97 @@
+"""The CRF, marginals and k-best, against enumeration."""
+
+from collections import Counter
+
+import numpy as np
+import oracle
+import pytest
+import torch
+from backends import needs_gpu
+from oracle import GRAMMAR, random_scores
+
+from spacy_rsmm.decoding import exact
+from spacy_rsmm.decoding.cost import Bracket, parsing_cost
+from spacy_rsmm.decoding.decoders import Exact
+from spacy_rsmm.decoding.kbest import k_best
+from spacy_rsmm.decoding.labelling import all_spans
+from spacy_rsmm.decoding.marginals import Marginals
+from spacy_rsmm.losses import CRF
+
+DEVICES = ["cpu", pytest.param("cuda", marks=needs_gpu)]
+
+
+def distribution(scores, trees):
+    values = torch.tensor([*map(oracle.scorer(scores), trees)], dtype=torch.float64)
+    return dict(zip(trees, values.softmax(0).tolist(), strict=True))
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("required", [None, (4, 6)])
+def test_marginals_and_tree_probabilities(required, device):
+    scores = random_scores([2, 4, 1], 0, device=device)
+    brackets = [Bracket(*required, np.zeros(4, "f"))] if required else []
+    cost = parsing_cost(scores.lengths, GRAMMAR, brackets)
+    of_trees, of_nodes = {}, Counter()
+    for first, n in zip(oracle.firsts(scores), scores.lengths.tolist(), strict=True):
+        trees = oracle.all_trees(first, n)
+        if required and n == 4:
+            trees = [tree for tree in trees if any(node[:2] == required for node in tree)]
+        of_trees |= distribution(scores, trees)
+    for tree, probability in of_trees.items():
+        of_nodes.update(dict.fromkeys(tree, probability))
+    marginals, (starts, ends) = Marginals(scores, cost), all_spans(scores.lengths)
+    expected = [[of_nodes[a, b, k] for k in range(4)] for a, b in zip(starts, ends, strict=True)]
+    assert marginals.of_spans(starts, ends).cpu().numpy() == pytest.approx(
+        np.array(expected), abs=1e-4
+    )
+    best = exact.decode(scores, cost)
+    expected = [of_trees[tree] for tree in oracle.trees_of(best, scores)]
+    assert marginals.of_trees(best) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_crf_loss_is_the_negative_log_likelihood(device):
+    scores = random_scores([4], 1, device=device)
+    gold = exact.decode(random_scores([4], 2), parsing_cost(scores.lengths, GRAMMAR))
+    probability = distribution(scores, oracle.all_trees(0, 4))[oracle.trees_of(gold, scores)[0]]
+    assert CRF()(scores, gold, GRAMMAR, Exact()).item() == pytest.approx(
+        -np.log(probability), abs=1e-4
+    )
+
+
+def test_crf_gradients_equal_finite_differences():
+    scores = random_scores([6, 3], 3)
+    gold = exact.decode(random_scores([6, 3], 4), parsing_cost(scores.lengths, GRAMMAR))
+    weights = [tensor.requires_grad_() for tensor in (*scores.spans, *scores.siblings)]
+
+    def loss():
+        return CRF()(scores, gold, GRAMMAR, Exact())
+
+    for weight, gradient in zip(weights, torch.autograd.grad(loss(), weights), strict=True):
+        step = 2e-3 * gradient / gradient.norm()
+        with torch.no_grad():
+            weight += step
+            above = loss().item()
+            weight -= 2 * step
+            below = loss().item()
+            weight += step
+        assert (above - below) / 4e-3 == pytest.approx(gradient.norm().item(), rel=0.02)
+
+
+@pytest.mark.parametrize(("n", "k"), [(1, 5), (2, 100), (3, 40), (4, 200)])
+def test_k_best_equals_enumeration(n, k):
+    scores = random_scores([n], n)
+    score = oracle.scorer(scores)
+    found = k_best(scores, parsing_cost(scores.lengths, GRAMMAR), k)
+    trees = [oracle.trees_of(parts, scores)[0] for parts in found]
+    expected = sorted(map(score, oracle.all_trees(0, n)), reverse=True)[:k]
+    assert len(set(trees)) == len(trees)
+    assert [*map(score, trees)] == pytest.approx(expected, abs=1e-4)
+    assert [parts.totals[0] for parts in found] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("scale", [1, 0])  # at 0 every tree ties
+def test_the_first_of_k_best_is_the_ordinary_parse(scale):
+    scores = random_scores([20], 5).scaled(scale)
+    cost = parsing_cost(scores.lengths, GRAMMAR)
+    assert k_best(scores, cost, 3)[0].nodes.tolist() == exact.decode(scores, cost).nodes.tolist()
