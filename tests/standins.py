@@ -2,6 +2,9 @@
 
 import subprocess
 
+import torch
+from transformers import BertConfig, BertModel, BertTokenizer
+
 NOUNS = ["kite", "kettle", "otter", "bridge", "lamp", "net", "barge", "plum", "fox", "drum"]
 HANZI = ["小猫", "学生", "老师", "小狗", "医生", "朋友", "孩子", "工人", "司机", "作家"]
 
@@ -27,14 +30,9 @@ sibling_width = 16
 joint = {joint}
 
 [components.rsmm_parser.model.encoder]
-@architectures = "spacy.HashEmbedCNN.v2"
-width = 16
-depth = 1
-embed_size = 100
-window_size = 1
-maxout_pieces = 2
-subword_features = false
-pretrained_vectors = null
+@architectures = "spacy-rsmm.Transformer.v1"
+name = "{encoder}"
+dropout = 0.0
 
 [corpora]
 
@@ -67,7 +65,23 @@ def tiny_config(path, lang="en", joint=False, corpus=None):
         part: f"${{paths.corpus}}/{corpus}.{part}.txt" if corpus else f"${{paths.{part}}}"
         for part in ("train", "dev")
     }
-    return write(path, TINY_CONFIG.format(lang=lang, joint=str(joint).lower(), **files))
+    encoder = tiny_bert(path.with_name("bert")).as_posix()
+    text = TINY_CONFIG.format(lang=lang, joint=str(joint).lower(), encoder=encoder, **files)
+    return write(path, text)
+
+
+def tiny_bert(folder):
+    """A random encoder that knows the stand-ins' words."""
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "won", ".", *NOUNS]
+    pieces += sorted({*"".join(HANZI), *"买。"})
+    pieces += [f"{prefix}{digit}" for prefix in ("", "##") for digit in range(10)]
+    BertTokenizer(vocab={piece: k for k, piece in enumerate(pieces)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
+    BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
+        folder
+    )
+    return folder
 
 
 def write(path, content):

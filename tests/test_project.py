@@ -9,6 +9,7 @@ import pytest
 import spacy
 import standins
 from spacy.cli import app as spacy_app
+from typer.testing import CliRunner
 from weasel.cli import run as weasel
 
 import spacy_rsmm.cli  # noqa: F401
@@ -162,6 +163,47 @@ def test_open_data_is_fetched_split_and_cleaned(project, host):
     ]
     assert '(" ")' in (corpus / "masc.dev.txt").read_text()
     assert (corpus / "craft.dev.txt").read_text().startswith("(TOP (S (NP (DT")
+
+
+@pytest.mark.parametrize(
+    ("workflow", "model", "test_set"), [("open", "en_small", "masc"), ("open-zh", "zh_base", "raw")]
+)
+def test_the_open_workflows_rebuild_a_model(project, no_wheel, host, workflow, model, test_set):
+    lang = model[:2]
+    corpus = {"en": "masc", "zh": "mctb_zh"}[lang]
+    config = standins.tiny_config(project.folder / "tiny.cfg", lang, lang == "zh", corpus)
+    project.run(workflow, open_host=host, **{f"{model}_config": config})
+    assert project.scores(f"{model}.{test_set}")["brackets_f"] > 0.5
+    assert list(project.folder.glob(f"packages/{lang}_rsmm_{model[3:]}-0.1.0/setup.py"))
+
+
+def test_evaluating_from_raw_text_uses_the_tokenizer(project, tmp_path):
+    config = standins.tiny_config(tmp_path / "tiny.cfg")
+    project.run("convert-ptb", "train-ptb", ptb=standins.make_ptb(tmp_path), ptb_config=config)
+    # spaCy's tokenizer splits the second word, which the gold tree has whole.
+    gold = standins.write(tmp_path / "gold", standins.english(1).replace("kettle", "fox-net"))
+    command = [
+        "rsmm",
+        "evaluate",
+        str(project.folder / "training/ptb/model-best"),
+        str(gold),
+        "--json",
+    ]
+    words, raw = (
+        json.loads(CliRunner().invoke(spacy_app, command + x).stdout) for x in ([], ["--raw"])
+    )
+    assert (words["seg_f"], raw["seg_f"]) == (1, pytest.approx(2 * 4 / (5 + 7)))
+    assert raw["words_per_second"] == pytest.approx(5 * raw["sentences_per_second"])
+
+
+@pytest.mark.parametrize("name", ["ptb", "ctb", "ctb_joint"])
+def test_the_papers_configs_are_valid(name):
+    paths = ["--paths.train", "train.txt", "--paths.dev", "dev.txt"]
+    config = str(REPOSITORY / f"configs/{name}.cfg")
+    assert (
+        "Config is valid"
+        in CliRunner().invoke(spacy_app, ["debug", "config", config, *paths]).stdout
+    )
 
 
 def test_a_failed_fetch_leaves_nothing(project, tmp_path, capsys):
