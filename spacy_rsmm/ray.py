@@ -11,7 +11,8 @@ from typing import Any
 try:
     import pyarrow as pa
     import ray.data
-    from ray.data.datasource import RowBasedFileDatasink
+    from ray.data.block import BlockAccessor
+    from ray.data.datasource import BlockBasedFileDatasink
 except ImportError as error:
     raise ImportError('spacy_rsmm.ray needs Ray Data: pip install "ray[data]"') from error
 
@@ -23,7 +24,6 @@ from .cli.writers import encode_line, json_line
 __all__ = ["parse_corpus"]
 
 _ROWS_PER_FILE = 10_000
-_RETRIES = 5  # of one batch whose worker dies; with no bound, a fatal record would never let go
 _OFFSETS = [("start", pa.int64()), ("end", pa.int64())]
 _NODES = pa.list_(pa.struct([("label", pa.string()), *_OFFSETS, ("confidence", pa.float64())]))
 _SENTENCE = [("brackets", pa.string()), ("phrases", _NODES), ("words", _NODES)]
@@ -81,7 +81,6 @@ def parse_corpus(
         batch_size=batch_size,
         batch_format="pyarrow",
         num_gpus=gpus_per_actor,
-        max_task_retries=_RETRIES,
     )
     layout: dict[str, Any] = {"min_rows_per_file": _ROWS_PER_FILE, "mode": ray.data.SaveMode.ERROR}
     if format == "parquet":
@@ -134,9 +133,9 @@ class _LineParser(_Parser):
         return pa.table({"bytes": [encode_line(json_line(row)) for row in rows + unread]})
 
 
-class _LineSink(RowBasedFileDatasink):
-    def write_row_to_file(self, row: dict[str, Any], file: pa.NativeFile) -> None:
-        file.write(row["bytes"])
+class _LineSink(BlockBasedFileDatasink):
+    def write_block_to_file(self, block: BlockAccessor, file: pa.NativeFile) -> None:
+        file.write(b"".join(block.to_arrow()["bytes"].to_pylist()))
 
 
 def _split_lines(files: pa.Table) -> Iterator[pa.Table]:

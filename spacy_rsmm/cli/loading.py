@@ -24,10 +24,10 @@ def load_pipeline(
         _require_gpu(gpu_id)
     if model is None:
         return _blank_with_parser(lang or "en", settings)
-    if (Path(model) / _DESCRIPTION).is_file():
-        nlp = _load_model(Path(model), model, settings)
-    elif model in _shipped_names():
+    if model in _shipped_names():
         nlp = _load_model(_SHIPPED / model, model, settings)
+    elif (Path(model) / _DESCRIPTION).is_file():
+        nlp = _load_model(Path(model), model, settings)
     elif (Path(model) / "config.cfg").is_file():
         nlp = _load_saved(Path(model), Path(model), settings)
     elif spacy.util.is_package(model) and (folder := _package_data(model)):

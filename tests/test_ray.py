@@ -1,0 +1,89 @@
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.importorskip("ray.data", reason="install the extra [ray]")
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from spacy_rsmm import Tree
+from spacy_rsmm.ray import parse_corpus
+
+GOOD = [{"id": 2**60 + i, "text": f"Boat {i} docks.\u2028 Kites soar."} for i in range(40)]
+BAD = [b'{"id": "cut", "text": "Boat', b'{"id": "null", "text": null}', b'{"text": "caf\xe9"}']
+BODIES = ["Ships dock.", None, "", "word " * 50, "Kites soar."]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Run both jobs on one cluster, which talks to nothing but itself."""
+    folder = tmp_path_factory.mktemp("ray")
+    lines = [json.dumps(row, ensure_ascii=False).encode() for row in GOOD]
+    lines[5:5] = BAD
+    (folder / "in.jsonl").write_bytes(b"\xef\xbb\xbf" + b"\r\n".join(lines) + b"\r\n\r\n")
+    pq.write_table(pa.table({"id": range(5), "body": BODIES}), folder / "in.parquet")
+    # Without this file Ray asks the clouds' metadata servers where it runs, statistics or not.
+    (folder / "ray_bootstrap_config.yaml").write_text("{}")
+    environment = {
+        **os.environ,
+        "HOME": str(folder),
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # keeps to loopback, on Linux too
+    }
+    job = [sys.executable, Path(__file__).with_name("ray_job.py")]
+    with tempfile.TemporaryDirectory() as short:  # the paths of sockets have a limit
+        environment["RAY_TMPDIR"] = short
+        subprocess.run(job, cwd=folder, env=environment, check=True, timeout=600)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def rows(folder):
+    files = (folder / "out-jsonl").iterdir()
+    return [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
+
+
+def test_a_killed_worker_loses_and_doubles_no_row(folder, rows):
+    assert len(set((folder / "workers.log").read_text().split())) == 2
+    assert len(rows) == len(GOOD) + len(BAD)
+    parsed = sorted((row for row in rows if row["parse_error"] is None), key=lambda row: row["id"])
+    assert [{"id": row["id"], "text": row["text"]} for row in parsed] == GOOD
+    for i, row in enumerate(parsed):
+        words = [w for s in row["parse"] for w in Tree.from_string(s["brackets"]).words()]
+        assert words == ["Boat", str(i), "docks", ".", "Kites", "soar", "."]
+
+
+def test_a_bad_line_is_reported_in_its_own_row(rows):
+    errors = {row.get("raw") or row["id"]: row["parse_error"] for row in rows if not row["parse"]}
+    assert len(errors) == 3
+    assert "in.jsonl, line 6: bad JSON" in errors['{"id": "cut", "text": "Boat']
+    assert "'text' is null" in errors["null"]
+    assert "line 8: 'utf-8' codec" in errors['{"text": "caf\\xe9"}']
+
+
+def test_parquet_keeps_its_columns_and_reports_bad_rows(folder):
+    rows = pq.read_table(folder / "out-parquet").sort_by("id").to_pylist()
+    assert [row["body"] for row in rows] == BODIES
+    assert [row["parse"] and len(row["parse"]) for row in rows] == [1, None, [], None, 1]
+    assert [(w["start"], w["end"]) for w in rows[0]["parse"][0]["words"]] == [
+        (0, 5),
+        (6, 10),
+        (10, 11),
+    ]
+    assert [row["id"] for row in rows if row["parse_error"]] == [1, 3]
+    assert "exceeds maximum" in rows[3]["parse_error"]
+
+
+def test_bad_arguments_are_refused_before_a_cluster_starts(tmp_path):
+    with pytest.raises(ValueError, match="Name a new folder"):
+        parse_corpus("in.jsonl", tmp_path)
+    with pytest.raises(ValueError, match="pass format="):
+        parse_corpus("texts", tmp_path / "out")
+    with pytest.raises(ValueError, match="at least 1"):
+        parse_corpus("in.parquet", tmp_path / "out", actors=0)
