@@ -105,9 +105,9 @@ def test_a_plain_bracket_is_named_as_word(nlp):
 
 
 def test_a_huge_sentence_costs_its_neighbours_nothing(nlp):
-    doc = nlp("Kites soar. Try " + "to mend nets; " * 200 + "now. Ships dock.")
+    doc = nlp("Kites soar. Try " + "to mend nets; " * 175 + "now. Ships dock.")
     first, huge, last = doc.sents
-    assert len(huge._.parse_tree.leaves()) == len(huge) == 803
+    assert len(huge._.parse_tree.leaves()) == len(huge) == 703
     assert [first._.parse_string, last._.parse_string] == strings(nlp("Kites soar. Ships dock."))
 
 

@@ -2,6 +2,8 @@ import gzip
 import json
 import re
 import shutil
+import subprocess
+import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -62,6 +64,25 @@ def test_lines_stay_aligned_and_whole():
     assert words(output) == ["", "Stop ! He ran .", "", "Go on"]
     (record,) = records(run("parse", "-i", "lines", "-f", "jsonl", input="Stop! He ran."))
     assert len(record["parse"]) == 1
+
+
+def test_two_processes_keep_the_lines_in_order():
+    lines = [f"Boat {i} docks" if i % 50 == 0 else "" for i in range(600)]
+    Path("in.txt").write_text("\n".join(lines) + "\n")
+    assert words(run("parse", "in.txt", "-i", "lines", "--n-process", "2")) == lines
+
+
+@pytest.mark.parametrize(("end", "status"), [("input", 1), ("output", 0)])
+def test_two_processes_do_not_hang_when_an_end_breaks_off(end, status):
+    command = [sys.executable, "-m", "spacy", "rsmm", "parse", "-i", "jsonl", "-f", "jsonl", "-n2"]
+    Path("in.jsonl").write_text('{"text": ""}\n' * 1500 + ("oops" if end == "input" else ""))
+    with Path("in.jsonl").open() as given:
+        job = subprocess.Popen(command, stdin=given, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    if end == "output":
+        job.stdout.close()
+    errors = job.communicate(timeout=300)[1]
+    assert job.returncode == status
+    assert (b"line 1501: bad JSON" in errors) == (end == "input")
 
 
 def test_given_tokens_are_kept():
@@ -202,6 +223,11 @@ def test_search_finds_the_same_in_raw_and_in_parsed_files():
     texts = ["Red kites soar.", "Ships (big ones) dock.", "The café opened."]
     assert found("in.txt") == [["TOP", text] for text in texts]
     assert found("out.jsonl", "out.spacy", "--model", "not needed") == found("in.txt") * 2
+
+
+def test_search_does_not_take_prose_in_brackets_for_a_tree():
+    Path("in.txt").write_text("(see (a) above)")
+    assert run("search", "above", "in.txt") == "in.txt\t1\t\tabove\n"
 
 
 def test_search_goes_on_past_a_tree_that_is_too_deep():

@@ -1,6 +1,7 @@
 """`spacy rsmm parse`."""
 
 import sys
+from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -104,7 +105,10 @@ def parse_file(
         nlp = parsing.load_for(source.format, model, lang, gpu_id, **settings)
         parsed = parsing.parse_source(nlp, source, n_process=n_process, k_best=k_best)
         quiet = stream.isatty() or not sys.stderr.isatty()
-        with tqdm(parsed, "Parsing", total, unit=" texts", disable=quiet) as results:
+        with (
+            closing(parsed),
+            tqdm(parsed, "Parsing", total, unit=" texts", disable=quiet) as results,
+        ):
             match output_format:
                 case OutputFormat.brackets:
                     writers.write_lines(stream, writers.bracket_lines(results, source))

@@ -1,8 +1,8 @@
 """Running a pipeline over a source, and describing what it found."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from itertools import tee
 from typing import Any
 
 from spacy.language import Language
@@ -70,12 +70,37 @@ def load_for(
 
 def parse_source(
     nlp: Language, source: Source, *, n_process: int = 1, k_best: int = 0
-) -> Iterator[Parsed]:
-    items, again = tee(source)
-    inputs = (_prepare(nlp, item.text, source.format) for item in again)
-    docs = nlp.pipe(inputs, batch_size=_BATCH_SIZE, n_process=n_process)
-    for doc, item in zip(docs, items, strict=True):
-        yield Parsed(item, doc, parsed_sentences(nlp, doc, k_best))
+) -> Generator[Parsed, None, None]:
+    """Parse in order. A caller that stops early must close the generator.
+
+    spaCy's processes hang if either end of `nlp.pipe` breaks off. So a failure at either end only
+    stops the input, and the texts that are under way are seen through.
+    """
+    waiting: deque[Item] = deque()
+    failure: Exception | None = None
+    is_wanted = True
+
+    def inputs() -> Iterator[str | Doc]:
+        nonlocal failure
+        try:
+            for item in source:
+                if not is_wanted:
+                    return
+                waiting.append(item)
+                yield _prepare(nlp, item.text, source.format)
+        except (ValueError, OSError) as error:
+            failure = error
+
+    docs = nlp.pipe(inputs(), batch_size=_BATCH_SIZE, n_process=n_process)
+    try:
+        for doc in docs:
+            yield Parsed(waiting.popleft(), doc, parsed_sentences(nlp, doc, k_best))
+    finally:
+        is_wanted = False
+        if n_process > 1:
+            deque(docs, maxlen=0)
+    if failure is not None:
+        raise failure
 
 
 def parsed_sentences(nlp: Language, doc: Doc, k_best: int = 0) -> list[ParsedSentence]:

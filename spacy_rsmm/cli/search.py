@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from enum import StrEnum
 from functools import cache, partial
 from itertools import islice
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from .corpora import Passage
 
 _TREE_SUFFIXES = (".mrg", ".ptb", ".tree", ".trees", ".parse", ".fid")
-_TREE_START = re.compile(r"^\s*\([^\s()]*\s*\(", re.MULTILINE)
+_TREE_START = re.compile(r"^[ \t]*\([A-Z0-9-]*\s*\(", re.MULTILINE)
 
 
 class SearchInput(StrEnum):
@@ -75,8 +76,8 @@ def search_cli(
         get_nlp = cache(partial(load_for, model=model, lang=lang, gpu_id=gpu_id))
         for path in paths:
             source = Source(path, guess_format(path), encoding, text_key)
-            passages = read_passages(source, input_format, get_nlp, n_process)
-            write_lines(sys.stdout.buffer, match_lines(pattern, path, passages, output_format))
+            with closing(read_passages(source, input_format, get_nlp, n_process)) as passages:
+                write_lines(sys.stdout.buffer, match_lines(pattern, path, passages, output_format))
 
 
 def read_passages(
@@ -84,20 +85,21 @@ def read_passages(
     given: SearchInput | None,
     get_nlp: Callable[[InputFormat], Language],
     n_process: int = 1,
-) -> Iterator[Passage]:
+) -> Generator[Passage, None, None]:
     """Give a file's trees. The model is loaded only if there is text to parse."""
     from . import corpora
 
     kind = given or _guess(source)
     if kind is SearchInput.brackets:
-        return corpora.from_brackets(source.path, source.encoding)
-    if kind is SearchInput.spacy:
-        return corpora.from_docbin(source.path, partial(get_nlp, InputFormat.tokens))
-    if given is None and any("parse" in item.fields for item in islice(source, 1)):
-        return corpora.from_records(source)
-    source = Source(source.path, InputFormat(kind), source.encoding, source.text_key)
-    source.check()
-    return corpora.from_text(source, get_nlp(source.format), n_process)
+        yield from corpora.from_brackets(source.path, source.encoding)
+    elif kind is SearchInput.spacy:
+        yield from corpora.from_docbin(source.path, partial(get_nlp, InputFormat.tokens))
+    elif given is None and any("parse" in item.fields for item in islice(source, 1)):
+        yield from corpora.from_records(source)
+    else:
+        source = Source(source.path, InputFormat(kind), source.encoding, source.text_key)
+        source.check()
+        yield from corpora.from_text(source, get_nlp(source.format), n_process)
 
 
 def match_lines(
