@@ -23,3 +23,20 @@ def treebanks():
 @pytest.fixture(scope="session")
 def evalb_cases():
     return data_folder("RSMM_EVALB_CASES", "EVALB's inputs and expected outputs")
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    import tiny
+
+    return tiny.save_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tiny_encoder, tmp_path_factory):
+    """The folder of a pipeline that knows the trees of `tiny.ENGLISH`."""
+    import tiny
+
+    folder = tmp_path_factory.mktemp("tiny") / "pipeline"
+    tiny.trained(model=tiny.model(tiny.embedded(tiny_encoder))).to_disk(folder)
+    return str(folder)

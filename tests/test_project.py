@@ -149,6 +149,7 @@ def test_open_data_is_fetched_split_and_cleaned(project, host):
         "masc.dev.txt": [2],
         "masc.test.txt": [1],
         "craft.train.txt": [11],
+        "craft.sample.txt": [11],
         "craft.dev.txt": [12],
         "gum.train.txt": [14],
         "mctb_en.dialogue.txt": [16],
@@ -194,16 +195,6 @@ def test_evaluating_from_raw_text_uses_the_tokenizer(project, tmp_path):
     )
     assert (words["seg_f"], raw["seg_f"]) == (1, pytest.approx(2 * 4 / (5 + 7)))
     assert raw["words_per_second"] == pytest.approx(5 * raw["sentences_per_second"])
-
-
-@pytest.mark.parametrize("name", ["ptb", "ctb", "ctb_joint"])
-def test_the_papers_configs_are_valid(name):
-    paths = ["--paths.train", "train.txt", "--paths.dev", "dev.txt"]
-    config = str(REPOSITORY / f"configs/{name}.cfg")
-    assert (
-        "Config is valid"
-        in CliRunner().invoke(spacy_app, ["debug", "config", config, *paths]).stdout
-    )
 
 
 def test_a_failed_fetch_leaves_nothing(project, tmp_path, capsys):

@@ -69,6 +69,12 @@ def test_both_readers_give_gold_words_and_trees_but_no_tags():
         assert not examples[0].predicted.user_data
 
 
+def test_typed_text_keeps_the_words_and_spaces_them_naturally():
+    (example,) = read("en", path="en.mrg", limit=1, drop_labels=["CODE"], typed_text=True)
+    assert example.predicted.text == "I don't! ("
+    assert trees([example]) == CLEAN[:1]
+
+
 def test_the_reader_keeps_a_sentence_whole():
     (example,) = read("en", path="en.mrg", limit=1)
     nlp = spacy.blank("en")

@@ -53,6 +53,7 @@ def main(source: Path, out: Path) -> None:
             unseen = [tree for tree in corpus[name] if text_of(tree) not in seen]
             print(f"{name}: left out {len(corpus[name]) - len(unseen):,} held-out sentences")
             corpus[name] = unseen
+        corpus["craft.sample"] = corpus["craft.train"][::8]  # all of it would outweigh MASC
         for name, trees in corpus.items():
             write_treebank(out / f"{name}.txt", trees)
             print(f"{out / name}.txt: {len(trees):,} trees")

@@ -11,7 +11,7 @@ import numpy as np
 from ..scores import Floats, Ints, first_fenceposts, first_spans
 from ._matrices import exponentiate, product
 from ._mlp import Mlp, score_parts, to_mlp, to_numpy
-from ._runtime import kernel
+from ._runtime import kernel, leaf
 from ._vector import padded
 from .potentials import Potentials
 
@@ -56,12 +56,12 @@ class Chart(NamedTuple):
     blocks: Ints  # (d, 2): where the matrix link[·, d, ·, ·] starts in `links`, and its row length
 
 
-@kernel
+@leaf
 def span_index(n: int, i: int, j: int) -> int:
     return i * n - i * (i + 1) // 2 + j - 1
 
 
-@kernel
+@leaf
 def link_index(blocks: Ints, n_clusters: int, i: int, d: int, j: int) -> int:
     return blocks[d, 0] + i * blocks[d, 1] + (j - d - 1) * n_clusters
 
@@ -73,13 +73,13 @@ def link_block(links: Floats, blocks: Ints, d: int) -> Floats:
     return links[start : start + d * row].reshape(d, row)
 
 
-@kernel
+@leaf
 def add_node(nodes: Ints, count: int, start: int, end: int, label: int) -> int:
     nodes[count, 0], nodes[count, 1], nodes[count, 2] = start, end, label
     return count + 1
 
 
-@kernel
+@leaf
 def reduce(values: Floats, tropical: bool) -> np.float32:
     """⊕: the max if `tropical`, and the log-sum-exp otherwise."""
     top = NEVER

@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 
 from ..scores import Floats
-from ._runtime import kernel
+from ._runtime import kernel, leaf
 from ._vector import LANES, float_with_bits, load, maximum, repeat, store
 
 
-@kernel
+@leaf
 def _plus_times(total: Any, scalar: float, vector: Any) -> Any:
     return total + repeat(scalar) * vector
 
 
-@kernel
+@leaf
 def _max_plus(total: Any, scalar: float, vector: Any) -> Any:
     return maximum(repeat(scalar) + vector, total)
 
 
-@kernel
+@leaf
 def product(out: Floats, a: Floats, b: Floats, tropical: bool, slope: int) -> None:
     """Set `out = a @ b`. `b` and `out` are C-contiguous with a `padded` number of columns.
 
@@ -53,7 +53,7 @@ def product(out: Floats, a: Floats, b: Floats, tropical: bool, slope: int) -> No
                 store(out, (i, j), sums)
 
 
-@kernel
+@leaf
 def add_row(matrix: Floats, row: Floats) -> None:
     for i in range(len(matrix)):
         for j in range(0, len(row), LANES):

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from ..scores import LAYER_NORM_EPS, Factors, Floats, Ints
 from ._matrices import add_row, product
-from ._runtime import kernel
+from ._runtime import kernel, leaf
 from ._vector import LANES, load, maximum, repeat, store, total, where_positive
 
 _CHUNK = 96  # parts at a time: their hidden vectors stay in the first-level cache
@@ -54,7 +54,7 @@ def from_gradient(gradient: Mlp, n_outputs: int) -> Factors:
     )
 
 
-@kernel
+@leaf
 def _activate(mlp: Mlp, parts: Ints, sums: Floats, scales: Floats, hidden: Floats) -> None:
     """For each part: the sum of its terms, LayerNorm's scale for it, and the hidden vector."""
     terms, gain, shift, _, _, width = mlp
@@ -88,7 +88,7 @@ def score_parts(mlp: Mlp, parts: Ints) -> Floats:
     return out
 
 
-@kernel
+@leaf
 def score_part(mlp: Mlp, part: Ints, hidden: Floats, out: Floats) -> None:
     """Score the one row of `part` into `out`. `hidden` is (1, at least hidden) of scratch."""
     weight = mlp.weight

@@ -18,13 +18,21 @@ _FLAGS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contra
 _WORK_FOR_A_THREAD = 5_000
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def kernel(function: Callable[..., Any], **options: bool) -> Callable[..., Any]:
     """Compile on first use, and cache the result beside the source or else in the user's cache."""
     compile_with: Any = numba.njit
     try:
-        return compile_with(cache=True, **_FLAGS)(function)
+        return compile_with(cache=True, **_FLAGS, **options)(function)
     except RuntimeError:  # numba found no folder that it may write to
-        return compile_with(**_FLAGS)(function)
+        return compile_with(**_FLAGS, **options)(function)
+
+
+def leaf(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel that allocates nothing, and so need not count references to its arrays.
+
+    For a small function with many arrays, that counting would take most of the time.
+    """
+    return kernel(function, _nrt=False)
 
 
 def share(task: Callable[[Ints], Result], work: Ints) -> list[Result]:

@@ -19,7 +19,7 @@ import numpy as np
 from ..scores import Floats, Ints
 from ._chart import NEVER, add_node
 from ._mlp import Mlp, score_part
-from ._runtime import kernel
+from ._runtime import kernel, leaf
 from .cost import Cost, span_cost
 
 NONE = -1
@@ -73,7 +73,7 @@ def make_workspace(problem: Problem) -> Workspace:
     )
 
 
-@kernel
+@leaf
 def _score_span(problem: Problem, work: Workspace, start: int, end: int) -> int:
     """Return the slot of the cache that holds the span's scores."""
     slot = (end * 131 - start) % _CACHE_SIZE
@@ -95,7 +95,7 @@ def _score_span(problem: Problem, work: Workspace, start: int, end: int) -> int:
     return slot
 
 
-@kernel
+@leaf
 def _place(states: States, state: int, start: int, middle: int, end: int, neighbour: int) -> None:
     """Say which item a state is, once its inside scores are set."""
     fields, best = states.fields, NEVER
@@ -106,7 +106,7 @@ def _place(states: States, state: int, start: int, middle: int, end: int, neighb
     states.prefix[state] = best + (states.prefix[neighbour] if neighbour != NONE else 0)
 
 
-@kernel
+@leaf
 def _shift(problem: Problem, work: Workspace, states: States, j: int, head: int, new: int) -> None:
     slot = _score_span(problem, work, j, j + 1)
     for c in range(states.inside.shape[1]):
@@ -116,7 +116,7 @@ def _shift(problem: Problem, work: Workspace, states: States, j: int, head: int,
     _place(states, new, j, j, j + 1, head)
 
 
-@kernel
+@leaf
 def _reduce(
     problem: Problem, work: Workspace, states: States, left: int, right: int, run: int
 ) -> None:
@@ -155,13 +155,13 @@ def _reduce(
     _place(states, node, k, k, j, fields[left, NEIGHBOUR])
 
 
-@kernel
+@leaf
 def _may_shift(cost: Cost, start: int, end: int) -> bool:
     """A required bracket that ends here, such as the whole sentence, must be closed first."""
     return start <= cost.latest_start[end] and cost.sentence_end[start] != end
 
 
-@kernel
+@leaf
 def _absorb(states: States, state: int, candidate: int, is_new: bool) -> None:
     fields, _, inside, made_from = states
     for c in range(inside.shape[1]):

@@ -9,7 +9,7 @@ import torch
 
 from ..scores import Floats, Ints, Parts, Scores
 from ._chart import NEVER, Batch, add_node, span_index, to_batch
-from ._runtime import kernel, share
+from ._runtime import kernel, leaf, share
 from .cost import Cost
 from .labelling import label_nodes, make_potentials
 from .potentials import Potentials
@@ -30,7 +30,7 @@ def best_nodes(potentials: Potentials, pairs: Floats) -> tuple[Floats, Ints]:
     return totals, np.concatenate(nodes)
 
 
-@kernel
+@leaf
 def _best_sum(left: Floats, right: Floats) -> tuple[np.float32, int]:
     best, where = NEVER, 0
     for k in range(len(left)):

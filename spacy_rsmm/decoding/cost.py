@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..scores import EMPTY_LABEL, Floats, Ints, Parts, first_fenceposts
-from ._runtime import kernel
+from ._runtime import kernel, leaf
 
 # What a span may be. Each label needs some of these bits.
 BARE, PHRASE, WORD, ROOT = 1, 2, 4, 8
@@ -152,7 +152,7 @@ class SpanCosts(NamedTuple):
     open: Floats  # what an unfinished run of siblings over the span costs
 
 
-@kernel
+@leaf
 def span_cost(cost: Cost, start: int, end: int) -> tuple[int, int, float, float]:
     """The fields of `SpanCosts` for one span."""
     single = end - start == 1

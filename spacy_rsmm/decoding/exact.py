@@ -1,6 +1,9 @@
 """The exact decoder and the partition function, on whichever backend suits the device."""
 
+import os
+import shutil
 from collections.abc import Callable
+from functools import cache
 from importlib.util import find_spec
 
 import torch
@@ -29,8 +32,17 @@ def log_partition(potentials: Potentials) -> Tensor:
 def _backend(device: torch.device) -> Callable[[Potentials], tuple[Floats, Ints]]:
     if device.type == "cpu":
         return _numba.best_nodes
-    if device.type == "cuda" and find_spec("triton"):
+    if _has_triton(device):
         from . import _triton
 
         return _triton.best_nodes
     return _torch.best_nodes
+
+
+@cache
+def _has_triton(device: torch.device) -> bool:
+    """The kernels need NVIDIA's TF32 units, and Triton builds its launcher with a C compiler."""
+    if device.type != "cuda" or torch.version.hip or not find_spec("triton"):
+        return False
+    compiler = os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")
+    return bool(compiler) and torch.cuda.get_device_capability(device) >= (8, 0)

@@ -47,9 +47,9 @@ def best_of_clusters(scores: Scores, table: Tensor) -> Tensor:
 def sum_of_clusters(scores: Scores, table: Tensor) -> Tensor:
     """(span, label) to (span, cluster), by log-sum-exp, with a finite gradient at −∞."""
     members = torch.eye(scores.n_clusters, device=table.device)[scores.clusters]
-    top = table.detach().amax(1, keepdim=True).nan_to_num(neginf=0.0)
-    sums = (table - top).exp_() @ members
-    possible = sums > 1e-30
+    top = best_of_clusters(scores, table.detach()).nan_to_num(neginf=0.0)
+    sums = (table - top[:, scores.clusters]).exp_() @ members
+    possible = sums > 0
     return torch.where(possible, torch.where(possible, sums, 1.0).log() + top, -torch.inf)
 
 

@@ -70,6 +70,12 @@ def from_files(files: Files, source: str) -> Network | None:
         raise _damaged(source, f"{DESCRIPTION} cannot be read ({error!r})") from error
 
 
+def read_inventory(folder: Path) -> Inventory:
+    """Read a model's labels without its weights."""
+    description = json.loads((folder / DESCRIPTION).read_bytes())
+    return Inventory.from_json(description["inventory"], description["spec"]["joint"])
+
+
 def read_folder(folder: Path) -> dict[str, bytes]:
     paths = (folder / name for name in (DESCRIPTION, WEIGHTS, TOKENIZER))
     return {path.name: path.read_bytes() for path in paths if path.is_file()}

@@ -34,8 +34,7 @@ def is_unsegmented(doc: Doc, texts: Sequence[str]) -> bool:
 
 
 def looks_like_chinese_characters(doc: Doc, texts: Sequence[str]) -> bool:
-    few = "".join(texts[:50])
-    return len(texts) > 3 and len(_HAN.findall(few)) > len(few) / 2 and is_unsegmented(doc, texts)
+    return len(_HAN.findall("".join(texts[:50]))) > 3 and is_unsegmented(doc, texts)
 
 
 def character_sentences(

@@ -13,6 +13,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..trees.normalise import Normaliser
+from ..trees.rawtext import spaces_after, with_typed_quotes
 from ..trees.spans import under_top
 from ..trees.tree import Tree
 from ..trees.treebank import Paths, TreebankReader, find_files
@@ -32,6 +33,15 @@ def tree_to_doc(vocab: Vocab, tree: Tree, *, joint: bool = False) -> Doc:
         spaces=[False] * len(leaves) if joint else None,
         tags=[leaf.label for leaf in leaves],
     )
+    write_tree(mark_one_sentence(doc), tree)
+    return doc
+
+
+def typed_doc(vocab: Vocab, tree: Tree) -> Doc:
+    """Make a reference Doc whose text is what someone would have typed."""
+    tree = with_typed_quotes(tree)
+    tags = [leaf.label for leaf in tree.leaves()]
+    doc = Doc(vocab, words=tree.words(), spaces=spaces_after(tree), tags=tags)
     write_tree(mark_one_sentence(doc), tree)
     return doc
 
@@ -88,6 +98,7 @@ class TreebankCorpus:
     max_length: int
     limit: int
     joint: bool
+    typed_text: bool
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         if self.path is None:
@@ -106,6 +117,8 @@ class TreebankCorpus:
     def _examples(self, nlp: Language, files: list[Path]) -> Iterator[Example]:
         for file in files:
             for reference in self._references(nlp.vocab, file):
+                if self.typed_text:
+                    reference = typed_doc(nlp.vocab, gold_tree(reference))
                 example = make_example(nlp, reference, joint=self.joint)
                 if not self.max_length or len(example.predicted) <= self.max_length:
                     yield example
@@ -122,6 +135,7 @@ def build_treebank_reader_v1(
     max_length: int = 0,
     limit: int = 0,
     joint: bool = False,
+    typed_text: bool = False,
     encoding: str | None = None,
     function_tags: bool = False,
     drop_labels: list[str] | None = None,
@@ -134,6 +148,7 @@ def build_treebank_reader_v1(
     max_length: Leave out sentences of more input tokens than this; 0 keeps all.
     limit: Stop after this many examples; 0 reads all.
     joint: Give the model the characters of the text, not the gold words.
+    typed_text: Space the gold words as people type them, for an encoder that reads the text.
 
     The other settings are those of `read_treebank`.
     """
@@ -141,4 +156,4 @@ def build_treebank_reader_v1(
         raise ValueError(f"max_length is {max_length} and limit is {limit}; use 0 for no bound.")
     normalise = Normaliser(function_tags, drop_labels or (), unwrap_labels or ())
     reader = TreebankReader(normalise, encoding=encoding, skip_invalid=skip_invalid)
-    return TreebankCorpus(path, reader, max_length, limit, joint)
+    return TreebankCorpus(path, reader, max_length, limit, joint, typed_text)

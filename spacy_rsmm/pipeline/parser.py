@@ -72,13 +72,14 @@ class Parser(TrainablePipe):
     @property
     def labels(self) -> tuple[str, ...]:
         """The phrase labels that the model can predict."""
-        has_network = shim_of(self.model).has_network
-        return tuple(sorted(self._inventory.names - {TOP})) if has_network else ()
+        inventory = shim_of(self.model).inventory
+        return tuple(sorted(inventory.names - {TOP})) if inventory else ()
 
     @property
     def label_data(self) -> dict[str, Any] | None:
         """The chains, tags and clusters, as `spacy init labels` saves them."""
-        return self._inventory.to_json() if shim_of(self.model).has_network else None
+        inventory = shim_of(self.model).inventory
+        return inventory.to_json() if inventory else None
 
     def add_label(self, label: str) -> int:
         """Add a label, or a unary chain such as `S+VP`. Returns 0 if the model had it, else 1."""

@@ -55,11 +55,22 @@ class Predictor:
         search = search_for(self.decoder, len(task.sentence.units))
         output, cost = self.score([task.sentence]), self._cost([task])
         exact = isinstance(search, Exact)
+        if exact and self.inventory.joint:  # or trees would differ in tags that the Doc hides
+            cost = self._cost([self._with_tags_of(task, search(output.scores, cost))])
         found = (exact and k_best(output.scores, cost, k)) or [search(output.scores, cost)]
         return [
             (self._parses([task], output, parts, exact)[0], float(parts.totals[0]))
             for parts in found
         ]
+
+    def _with_tags_of(self, task: Task, parts: Parts) -> Task:
+        tags = np.array([label.tag for label in self.inventory.labels])
+        words = [
+            Bracket(start, end, np.where(tags == tags[label], 0, -np.inf).astype(np.float32))
+            for start, end, label in parts.nodes.tolist()
+            if tags[label]
+        ]
+        return Task(task.sentence, [*task.required, *words])
 
     def _parse_or_split(self, tasks: list[Task], search: Search) -> list[Parse]:
         try:

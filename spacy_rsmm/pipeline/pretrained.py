@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ..nn.files import DESCRIPTION, from_files, read_folder
+from ..nn.files import DESCRIPTION, from_files, read_folder, read_inventory
+from ..nn.labels import Inventory
 from ..nn.network import Network
 
 SHIPPED = Path(__file__).parents[1] / "models"
@@ -32,6 +33,15 @@ def load_pretrained(name: str) -> Network:
             "component with `source=`."
         )
     return network
+
+
+def pretrained_inventory(name: str) -> Inventory | None:
+    """The model's labels, if it is there. spaCy asks for them before it loads a saved pipeline,
+    whose named model may be gone; any real use of a missing model gets the error."""
+    try:
+        return read_inventory(_find(name))
+    except (ValueError, KeyError, TypeError, OSError):
+        return None
 
 
 def _find(name: str) -> Path:

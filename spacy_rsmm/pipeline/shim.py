@@ -14,7 +14,7 @@ from ..nn.labels import Inventory
 from ..nn.network import Network
 from ..nn.optimiser import Stepper, trainable
 from ..nn.precision import for_parsing
-from .pretrained import load_pretrained
+from .pretrained import load_pretrained, pretrained_inventory
 
 _IMPORTING_PROCESS = os.getpid()
 
@@ -34,8 +34,11 @@ class NetworkShim(Shim):
         self._stepper: Stepper | None = None
 
     @property
-    def has_network(self) -> bool:
-        return self._model is not None or self.name is not None
+    def inventory(self) -> Inventory | None:
+        """The labels, where they are known without loading anything large."""
+        if self._model is not None:
+            return self._model.inventory
+        return None if self.name is None else pretrained_inventory(self.name)
 
     @property
     def network(self) -> Network:
@@ -95,7 +98,7 @@ class NetworkShim(Shim):
         self.set_network(self._model)
 
     def to_files(self) -> Files:
-        return to_files(self.network if self.has_network else None)
+        return to_files(self._model if self.name is None else self.network)
 
     def from_files(self, files: Files, source: str) -> None:
         self.set_network(from_files(files, source))

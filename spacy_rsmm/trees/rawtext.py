@@ -31,7 +31,12 @@ def detokenise(tree: Tree) -> str:
     >>> detokenise(Tree.phrase("S", [Tree.leaf(tag, word, 0) for tag, word in tagged]))
     'I can\\'t go."'
     """
-    pieces: list[str] = []
+    pairs = zip(tree.words(), spaces_after(tree), strict=True)
+    return "".join(word + " " * space for word, space in pairs)
+
+
+def spaces_after(tree: Tree) -> list[bool]:
+    spaces_before: list[bool] = []
     words = tree.words()
     open_quotes: set[str] = set()
     joins_next = True
@@ -44,8 +49,7 @@ def detokenise(tree: Tree) -> str:
         else:
             opens = word in _OPENERS or leaf.label == "HYPH"
             closes = leaf.label in ("POS", "HYPH") or bool(_CLOSERS.fullmatch(word))
-        if not (joins_next or closes or (pieces[-1].lower(), word.lower()) in _FUSED):
-            pieces.append(" ")
-        pieces.append(word)
+        joins = joins_next or closes or (words[index - 1].lower(), word.lower()) in _FUSED
+        spaces_before.append(not joins)
         joins_next = opens
-    return "".join(pieces)
+    return [*spaces_before[1:], False]

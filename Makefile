@@ -1,0 +1,32 @@
+# `make demo` and `make test` do their own set-up, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+
+# The text reaches the program through the environment and stdin, so that no shell reads it.
+TEXT ?= She painted the shed with a small brush. It took all day.
+unexport TEXT
+demo: export DEMO_TEXT := $(value TEXT)
+
+.PHONY: demo test lint
+
+demo: .venv/installed
+	@printenv DEMO_TEXT | $(BIN)/python -m spacy rsmm parse
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# torch comes first, so that no other package chooses its version.
+.venv/installed: setup.cfg
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "$$(grep '^torch==' requirements-dev.txt)"
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt
+	touch $@

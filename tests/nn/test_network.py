@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+import tiny
+import torch
+
+from spacy_rsmm import Tree
+from spacy_rsmm.nn.dropout import Dropout
+from spacy_rsmm.nn.hub import download_encoder
+from spacy_rsmm.nn.labels import Inventory
+from spacy_rsmm.nn.linear import Int8Linear, OneDnnLinear
+from spacy_rsmm.nn.network import DifferenceMLP, Network
+from spacy_rsmm.nn.specs import ContextSpec, NetworkSpec
+from spacy_rsmm.pipeline.architectures import build_transformer_v1
+
+
+@pytest.fixture(scope="module")
+def encoder(tiny_encoder):
+    return download_encoder(build_transformer_v1(tiny_encoder)).eval()
+
+
+def inventory(brackets):
+    return Inventory([], [], {}, False).with_trees(map(Tree.from_string, brackets))
+
+
+def ids(encoder, word):
+    return encoder.subwords([word]).ids.tolist()
+
+
+@pytest.mark.parametrize(
+    ("treebank", "typed"),
+    [("``", "“"), ("''", '"'), ("n't", "n’t"), ("-LRB-", "("), ("--", "—"), ("ab", "ａｂ")],
+)
+def test_treebank_and_typed_spellings_look_the_same(encoder, treebank, typed):
+    assert ids(encoder, treebank) == ids(encoder, typed) != [encoder.subwords.unknown]
+
+
+def test_every_word_has_a_bounded_number_of_plain_subwords(encoder):
+    assert ids(encoder, "\u200b") == [encoder.subwords.unknown]
+    assert len(ids(encoder, "a-" * 2000)) == 12
+    assert not set(ids(encoder, "[SEP]")) & set(encoder.subwords.suffix)
+
+
+def test_a_long_sentence_is_read_in_windows(encoder):
+    rows, lengths, homes = encoder._windows(np.array([3, 500, 510]))
+    assert rows[homes].tolist() == list(range(510))
+    assert lengths.max() <= 64 and lengths.sum() == len(rows)
+    assert encoder([["word"] * 700]).shape == (700, 16)
+
+
+@pytest.mark.parametrize(
+    "context", [None, ContextSpec("bilstm", 16, 2), ContextSpec("partitioned", 16, 2, 2)]
+)
+def test_scores_do_not_depend_on_the_batch(encoder, context):
+    spec = NetworkSpec(encoder.spec, context, 8, 8, False)
+    network = Network(spec, inventory(tiny.ENGLISH), encoder, encoder.width).eval()
+    sentence = ["Red", "kites", "soar"]
+    alone, among = network([sentence]), network([["a"] * 9, sentence, ["b"]])
+    torch.testing.assert_close(among.tags[9:12], alone.tags)
+    torch.testing.assert_close(
+        among.scores.section(1, 2).siblings.terms, alone.scores.siblings.terms
+    )
+
+
+def test_factors_equal_an_mlp_over_differences():
+    mlp, f = DifferenceMLP(6, 2, 5, 4), torch.randn(8, 6)
+    left, right = mlp.hidden.weight.split(5)
+    hidden = left @ (f[3] - f[1]) + right @ (f[7] - f[3]) + mlp.hidden_bias
+    torch.testing.assert_close(
+        mlp(f)(*torch.tensor([[1], [3], [7]]))[0], mlp.output(mlp.norm(hidden).relu())
+    )
+
+
+@pytest.mark.parametrize(("kind", "tolerance"), [(OneDnnLinear, 1e-5), (Int8Linear, 0.02)])
+def test_fast_linear_layers_equal_the_plain_one(kind, tolerance):
+    if kind is OneDnnLinear and not kind.is_available():
+        pytest.skip("needs oneDNN")
+    plain, inputs = torch.nn.Linear(64, 32).requires_grad_(False), torch.randn(3, 7, 64)
+    assert (kind(plain)(inputs) - plain(inputs)).norm() < tolerance * plain(inputs).norm()
+
+
+def test_dropout_keeps_the_mean():
+    torch.manual_seed(0)
+    values = Dropout(0.25)(torch.ones(100_001))
+    assert (values == 0).float().mean().item() == pytest.approx(0.25, abs=0.01)
+    assert values.mean().item() == pytest.approx(1, abs=0.01)
+
+
+def test_penn_labels_get_the_published_clusters_and_others_their_like():
+    odd = tiny.ENGLISH[0].replace("(NP (PRP", "(THING (PRP").replace("(NP ", "(NP-SBJ ")
+    brackets = [*tiny.ENGLISH * 30, odd]
+    groups = inventory(brackets).groups
+    assert groups["S"] == groups["VP"] != groups["NP"] == groups["THING"] != groups["PP"]
+    assert "NP-SBJ" not in groups
+
+
+def test_a_new_treebank_gets_clusters_from_its_data():
+    template = "(TOP (satz ({0} (a w) (b w)) ({1} (c w) ({2} (d w) ({3} (e w) (f w))))))"
+    brackets = [template.format(x, y, "p", "q") for x in ("n1", "n2", "n3") for y in ("v1", "v2")]
+    groups = inventory(brackets).groups
+    assert groups["n1"] == groups["n2"] == groups["n3"] != groups["v1"] == groups["v2"]
+    assert len(set(groups.values())) == 5

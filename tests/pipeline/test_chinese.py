@@ -1,0 +1,159 @@
+import random
+
+import pytest
+import spacy
+import tiny
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from tiny import CHINESE
+
+from spacy_rsmm.pipeline.characters import units_of
+
+TEXT = "小猫喝牛奶。他买12个iPad。"
+WORDS = ["小猫", "喝", "牛奶", "。", "他", "买", "12", "个", "iPad", "。"]
+
+
+@pytest.fixture(scope="module")
+def load(tiny_encoder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("joint")
+    model = tiny.model(tiny.embedded(tiny_encoder), joint=True)
+    tiny.trained("zh", CHINESE, joint=True, model=model).to_disk(folder)
+    return lambda **config: tiny.pipeline("zh", model={"name": str(folder)}, **config)
+
+
+def words(doc):
+    return [token.text for token in doc]
+
+
+def test_units():
+    assert units_of("买3.5元的iPad2，ＡＢ𠮷👨‍👩‍👧é") == [
+        "买",
+        "3.5",
+        "元",
+        "的",
+        "iPad",
+        "2",
+        "，",
+        "ＡＢ",
+        "𠮷",
+        "👨‍👩‍👧",
+        "é",
+    ]
+
+
+def test_raw_text_becomes_words_tags_and_trees(load):
+    doc = load()(TEXT)
+    assert doc.text == TEXT and words(doc) == WORDS
+    assert [token.tag_ for token in doc[:4]] == ["NN", "VV", "NN", "PU"]
+    assert [f"(TOP {sent._.parse_string})" for sent in doc.sents] == CHINESE[:2]
+
+
+def test_scores_are_those_of_the_papers_table(load):
+    nlp = load()
+    other = CHINESE[0].replace("(NN 牛奶)", "(NN 牛) (NN 奶)").replace("(VV 喝)", "(VA 喝)")
+    scores = nlp.evaluate(tiny.examples(nlp, [other], joint=True))
+    assert (scores["seg_f"], scores["seg_tag_f"], scores["brackets_f"]) == pytest.approx(
+        (6 / 9, 4 / 9, 1)
+    )
+
+
+def test_a_gold_sentence_with_a_stop_inside_is_scored_whole(load):
+    nlp = load()
+    (example,) = tiny.examples(nlp, ["(TOP (IP (NN 小猫) (PU 。) (NN 牛奶)))"], joint=True)
+    again = Example(nlp(example.reference.text), example.reference)
+    assert len(list(again.predicted.sents)) == 2
+    assert nlp.get_pipe("rsmm_parser").parse_examples([again]) == [
+        nlp(example.predicted)._.parse_tree
+    ]
+
+
+@pytest.mark.parametrize("segment", ["auto", True, False])
+def test_parsing_twice_changes_nothing(load, segment):
+    nlp = load(segment=segment, confidence=True)
+    doc = nlp(TEXT + "图书馆 好")
+    before = doc.to_json(), dict(doc.user_data)
+    assert (nlp(doc).to_json(), doc.user_data) == before
+
+
+def test_given_words_are_kept_unless_segment_says_otherwise(load):
+    given = ["小", "猫喝", "牛奶", "。"]
+    for segment, expected in ("auto", given), (False, given), (True, WORDS[:4]):
+        nlp = load(segment=segment)
+        doc = nlp(Doc(nlp.vocab, words=given, spaces=[False] * 4))
+        assert words(doc) == doc._.parse_tree.words() == expected
+    assert words(load(segment=False)("小猫")) == ["小", "猫"]
+
+
+def test_annotations_fix_word_edges_and_carry_over(load):
+    nlp = load()
+    doc = nlp.make_doc(TEXT)
+    doc.ents = [Span(doc, 1, 3, "X", kb_id="Q1"), Span(doc, 11, 15, "PRODUCT")]
+    doc.spans["marks"] = [Span(doc, 4, 6, "Y", span_id="a"), Span(doc, 8, 9, "Z")]
+    doc.spans["marks"].attrs["source"] = "test"
+    for token in doc:
+        token.is_sent_start = token.i in (0, 4)
+    doc = nlp(doc)
+    assert [(e.text, e.label_, e.kb_id_) for e in doc.ents] == [
+        ("猫喝", "X", "Q1"),
+        ("iPad", "PRODUCT", ""),
+    ]
+    assert [(s.text, s.label_, s.id_) for s in doc.spans["marks"]] == [
+        ("奶。", "Y", "a"),
+        ("1", "Z", ""),
+    ]
+    assert doc.spans["marks"].attrs == {"source": "test"}
+    assert [sent.text for sent in doc.sents] == [TEXT[:4], TEXT[4:]]
+    assert doc._.parse_tree.words() == words(doc)
+
+
+def test_a_required_span_of_characters(load):
+    nlp = load(constraints_key="required")
+    doc = nlp.make_doc(TEXT)
+    doc.spans["required"] = [Span(doc, 0, 3, "VP")]
+    assert "VP" in nlp(doc).spans["required"][0]._.labels
+
+
+@pytest.mark.parametrize("max_exact_length", [200, 3])
+def test_any_text_keeps_its_characters(load, max_exact_length):
+    decoder = {"@misc": "spacy-rsmm.AutoDecoder.v1", "max_exact_length": max_exact_length}
+    pieces = [
+        *"小猫喝牛奶。！？“”，圖書館𠮷😀ｶ１Ａ()\u200b\u200d\u0301\\",
+        " ",
+        "  ",
+        "\n",
+        "\n\n",
+        "\u3000",
+        "iPad",
+        "3.5",
+    ]
+    rng = random.Random(0)
+    texts = ["".join(rng.choices(pieces, k=rng.randrange(30))) for _ in range(150)]
+    for text, doc in zip(texts, load(decoder=decoder).pipe(texts), strict=True):
+        assert doc.text == text
+        leaves = doc._.parse_tree.words() if text.strip() else []
+        assert leaves == [token.text for token in doc if not token.is_space]
+        assert "".join(leaves) == "".join(text.split())
+
+
+def test_k_best_keeps_the_words(load):
+    nlp = load()
+    sent = list(nlp(TEXT).sents)[1]
+    trees = [tree for tree, _ in nlp.get_pipe("rsmm_parser").k_best(sent, k=4)]
+    assert trees[0] == sent._.parse_tree
+    assert [tree.words() for tree in trees] == [WORDS[4:]] * 4
+    assert len(set(trees)) == 4
+
+
+def test_a_joint_model_learns_from_a_tok2vec():
+    nlp = tiny.trained("zh", CHINESE, joint=True, model=tiny.model(tiny.TOK2VEC, joint=True))
+    assert words(nlp(TEXT)) == WORDS
+
+
+def test_a_word_level_model_parses_words_and_warns_of_characters(tmp_path):
+    nlp = tiny.trained("zh", CHINESE, model=tiny.model(tiny.TOK2VEC))
+    assert str(nlp(Doc(nlp.vocab, words=WORDS[:4]))._.parse_tree) == CHINESE[0]
+    with pytest.warns(UserWarning, match="trained on words"):
+        nlp(TEXT)
+    nlp.to_disk(tmp_path)
+    with pytest.raises(ValueError, match="cannot find them"):
+        spacy.load(tmp_path, config={"components.rsmm_parser.segment": True})(TEXT)

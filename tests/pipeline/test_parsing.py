@@ -1,0 +1,187 @@
+"""The component's batching, sentence boundaries, tags, probabilities and constraints."""
+
+import math
+
+import pytest
+import spacy
+import tiny
+import torch
+from spacy.tokens import Doc, DocBin, Span
+
+from spacy_rsmm import Tree
+from spacy_rsmm.nn.network import Network
+from spacy_rsmm.pipeline.calibration import Outcomes, fit_temperature, outcomes
+from spacy_rsmm.pipeline.sentences import sentence_starts
+
+TEXT = "She painted the old shed. Red kites soar over hills."
+BEAM_PAST_5 = {"@misc": "spacy-rsmm.AutoDecoder.v1", "max_exact_length": 5}
+
+
+@pytest.fixture
+def load(tiny_model):
+    return lambda **config: tiny.pipeline(model={"name": tiny_model}, **config)
+
+
+@pytest.mark.parametrize(
+    ("lang", "marked"),
+    [
+        ("en", "It rained. |We left! |Why? |nobody knows."),
+        ("en", 'He said "Go." |"Where?" she asked. |(It was late.) |Fine.'),
+        ("en", "Dr. Lee paid $3.50 to the U.S. office... and left."),
+        ("en", "A heading\n\n|The kettle\n boiled.\r\n\r\n|Done"),
+        ("en", "\n\nWhat?! |Yes."),
+        ("zh", "他说：“走吧。”|价格是3.5元！|真的吗？|好"),
+    ],
+)
+def test_sentence_starts_by_rule(lang, marked):
+    doc = spacy.blank(lang)(marked.replace("|", ""))
+    starts = [doc[i].idx for i in sentence_starts(doc, [token.text for token in doc])]
+    sentences = [doc.text[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True)]
+    assert sentences == marked.split("|")
+
+
+def test_tags_are_kept_unless_overwriting_is_asked_for(load):
+    for overwrite, expected in (False, ["XX", "NNS"]), (True, ["JJ", "NNS"]):
+        nlp = load(overwrite_tags=overwrite)
+        doc = nlp.make_doc("Red kites soar over hills.")
+        doc[0].tag_ = "XX"
+        assert [token.tag_ for token in nlp(doc)[:2]] == expected
+
+
+@pytest.fixture
+def batch_sizes(monkeypatch):
+    """The number of sentences in each forward pass, in a network with memory for only 100."""
+    sizes, forward = [], Network.forward
+
+    def counted(network, sentences, vectors=None):
+        if len(sentences) > 100:
+            raise torch.OutOfMemoryError
+        sizes.append(len(sentences))
+        return forward(network, sentences, vectors)
+
+    monkeypatch.setattr(Network, "forward", counted)
+    return sizes
+
+
+def test_sentences_are_batched_across_docs_under_the_budget(load, batch_sizes):
+    docs = list(load(max_batch_words=450).pipe([TEXT] * 100))
+    assert batch_sizes == [66, 66, 66, 2]  # six words count as 6.72
+    assert len({doc._.parse_tree for doc in docs}) == 1
+
+
+def test_a_batch_that_runs_out_of_memory_is_split(load, batch_sizes):
+    nlp = load()
+    docs = list(nlp.pipe([TEXT] * 150))
+    assert batch_sizes == [75] * 4
+    assert {doc._.parse_tree for doc in docs} == {nlp(TEXT)._.parse_tree}
+
+
+@pytest.mark.filterwarnings("ignore:precision")
+@pytest.mark.parametrize("precision", ["bf16", "int8"])
+def test_lower_precision_gives_the_same_trees_and_saves_the_full_weights(load, precision):
+    nlp, plain = load(precision=precision), load()
+    assert nlp(TEXT)._.parse_tree == plain(TEXT)._.parse_tree
+    saved = (it.get_pipe("rsmm_parser").to_bytes(exclude=["vocab"]) for it in (nlp, plain))
+    assert len(set(saved)) == 1
+
+
+def test_k_best(load):
+    nlp = load()
+    sent = list(nlp(TEXT).sents)[1]
+    trees, scores = zip(*nlp.get_pipe("rsmm_parser").k_best(sent, k=5), strict=True)
+    assert trees[0] == sent._.parse_tree
+    assert len(set(trees)) == 5 and list(scores) == sorted(scores, reverse=True)
+    assert {(tree.start, tree.end) for tree in trees} == {(sent.start, sent.end)}
+    assert nlp.get_pipe("rsmm_parser").k_best(nlp(" "), k=5) == []
+    with pytest.raises(ValueError, match="ask for 1 to 1000"):
+        nlp.get_pipe("rsmm_parser").k_best(sent, k=0)
+
+
+def test_probabilities_agree_with_the_list_of_all_trees(load):
+    nlp = load(confidence=True)
+    doc = nlp("old hills")
+    found = nlp.get_pipe("rsmm_parser").k_best(doc[:], k=1000)
+    assert len(found) < 1000
+    total = sum(math.exp(score) for _, score in found)
+    assert doc[:]._.parse_probability == pytest.approx(math.exp(found[0][1]) / total, rel=1e-2)
+    same_root = sum(math.exp(s) for tree, s in found if tree.confidence == found[0][0].confidence)
+    assert doc[:]._.parse_confidence == pytest.approx(same_root / total, abs=1e-3)
+
+
+def test_confidence_is_on_request_and_survives_saving(load):
+    assert next(load()(TEXT).sents)._.parse_probability is None
+    nlp = load(confidence=True)
+    doc = nlp(TEXT)
+    (copy,) = (
+        DocBin().from_bytes(DocBin(docs=[doc], store_user_data=True).to_bytes()).get_docs(nlp.vocab)
+    )
+    assert copy[2:5]._.parse_confidence == doc[2:5]._.parse_confidence > 0
+    sure, unsure = next(copy.sents), nlp("the the over painted kites old")[:]
+    assert 1 >= sure._.parse_probability > unsure._.parse_probability > 0
+
+
+def test_past_the_exact_limit_there_is_one_tree_and_no_confidence(load):
+    nlp = load(confidence=True, decoder=BEAM_PAST_5)
+    long, short = nlp("She painted the old shed. Run").sents
+    assert long._.parse_confidence is long._.parse_probability is None
+    assert short._.parse_probability > 0
+    assert [tree for tree, _ in nlp.get_pipe("rsmm_parser").k_best(long, k=3)] == [
+        long._.parse_tree
+    ]
+
+
+def test_calibration(load):
+    halves = Outcomes(
+        torch.tensor([0.95, 0.95, 0.25, 0.25]).numpy(),
+        torch.tensor([True, True, True, False]).numpy(),
+    )
+    assert halves.expected_calibration_error() == pytest.approx((0.05 + 0.25) / 2)
+    parser = load(confidence=True).get_pipe("rsmm_parser")
+    right = [Tree.from_string(text) for text in tiny.ENGLISH]
+    wrong = [
+        Tree.from_string(text.replace("(NP", "(XP").replace("(VP", "(XP")) for text in tiny.ENGLISH
+    ]
+    before = outcomes(parser, wrong).log_loss()
+    assert fit_temperature(parser, right) < 1 < fit_temperature(parser, wrong)
+    assert outcomes(parser, wrong).log_loss() < before
+
+
+def constrained(nlp, *spans):
+    doc = nlp.make_doc(TEXT)
+    doc.spans["required"] = [Span(doc, *span) for span in spans]
+    return nlp(doc)
+
+
+@pytest.mark.parametrize("decoder", [{"@misc": "spacy-rsmm.AutoDecoder.v1"}, BEAM_PAST_5])
+def test_required_spans_become_constituents(load, decoder):
+    nlp = load(constraints_key="required", decoder=decoder)
+    doc = constrained(nlp, (0, 3, "PP"), (1, 3), (7, 9, "VP"), (7, 9, "S"), (9, 10, "NP"))
+    assert doc[0:3]._.labels == ("PP",) and doc[1:3]._.labels
+    assert doc[7:9]._.labels == ("S", "VP") and doc[9:10]._.labels == ("NP",)
+    for tree, _ in nlp.get_pipe("rsmm_parser").k_best(list(doc.sents)[1], k=4):
+        assert ("NP", 9, 10) in {(node.label, node.start, node.end) for node in tree.subtrees()}
+
+
+def test_entities_can_be_required(load):
+    nlp = load(constrain_ents=True)
+    doc = Doc(
+        nlp.vocab,
+        words=["She", "painted", "\n", "the", "shed"],
+        ents=["O", "B-X", "I-X", "I-X", "O"],
+    )
+    assert nlp(doc).ents[0]._.parse_tree.words() == ["painted", "the"]
+
+
+@pytest.mark.parametrize(
+    ("spans", "message"),
+    [
+        ([(0, 3), (2, 5)], "'She painted the' .* and 'the old shed' .* cross"),
+        ([(4, 7)], r"'shed\. Red' .* crosses a sentence boundary"),
+        ([(0, 2, "NPP")], "'She painted' .* 'NPP'.* INTJ, NP"),
+        ([(0, 2, "NP"), (0, 2, "PP")], "required as NP and PP"),
+        ([(0, 2, "TOP")], "No tree of the sentence"),
+    ],
+)
+def test_impossible_requirements_are_named(load, spans, message):
+    with pytest.raises(ValueError, match=message):
+        constrained(load(constraints_key="required"), *spans)
