@@ -89,7 +89,7 @@ def pipeline(encoder: str, trees: list[Tree], batch_words: int, *, listener: boo
         nlp.add_pipe("transformer", config={"model": transformer})
     model = {
         "@architectures": "spacy-rsmm.Parser.v1",
-        "encoder": listening if listener else embedded,
+        "tok2vec": listening if listener else embedded,
         "span_width": SCORER_WIDTH,
         "sibling_width": SCORER_WIDTH,
     }

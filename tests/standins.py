@@ -29,7 +29,7 @@ span_width = 16
 sibling_width = 16
 joint = {joint}
 
-[components.rsmm_parser.model.encoder]
+[components.rsmm_parser.model.tok2vec]
 @architectures = "spacy-rsmm.Transformer.v1"
 name = "{encoder}"
 dropout = 0.0

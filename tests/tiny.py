@@ -60,7 +60,7 @@ def model(encoder, context=BILSTM, **settings):
     sizes = {"span_width": 32, "sibling_width": 16}
     return {
         "@architectures": "spacy-rsmm.Parser.v1",
-        "encoder": encoder,
+        "tok2vec": encoder,
         "context": context,
         **sizes,
         **settings,

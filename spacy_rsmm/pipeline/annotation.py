@@ -25,14 +25,13 @@ class DocParse(NamedTuple):
 
 def annotate(doc: Doc, parsed: DocParse, settings: Settings) -> None:
     clear_trees(doc, settings.extension_prefix)
-    has_starts = doc.has_annotation("SENT_START")
     starts = parsed.starts
     if parsed.segment and parsed.parses:
         offsets = [doc[start].idx for start in starts]
         make_words(doc, [word for parse in parsed.parses for word in word_offsets(parse)])
         token_starts = doc.to_array("IDX").astype(np.int64)
         starts = np.searchsorted(token_starts, offsets).tolist()
-    if len(doc) and (not has_starts or (parsed.segment and not doc.has_annotation("DEP"))):
+    if len(doc) and not doc.has_annotation("DEP"):
         flags = np.full(len(doc), -1)
         flags[starts] = 1
         doc.from_array("SENT_START", flags.astype(np.uint64))  # type: ignore[arg-type]

@@ -19,7 +19,7 @@ def build_pretrained_v1(*, name: str | None = None, mixed_precision: bool = Fals
 
 
 def build_parser_v1(
-    encoder: Any,
+    tok2vec: Any,
     *,
     context: Any = None,
     span_width: int = 192,
@@ -29,8 +29,8 @@ def build_parser_v1(
 ) -> Model:
     """A parser to train from scratch.
 
-    encoder: spacy-rsmm.Transformer.v1, or any `Model[List[Doc], List[Floats2d]]`: a listener, or
-        a tok2vec.
+    tok2vec: The encoder: spacy-rsmm.Transformer.v1, or any `Model[List[Doc], List[Floats2d]]`,
+        such as a listener. spaCy's `replace_listeners` looks for this name.
     context: spacy-rsmm.BiLSTM.v1, spacy-rsmm.PartitionedTransformer.v1 or null.
     span_width, sibling_width: The hidden widths of the two scorers; 0 for no sibling scores.
     joint: Read characters, and find the words as well.
@@ -38,9 +38,9 @@ def build_parser_v1(
     """
     from .model import make_model
 
-    if not isinstance(encoder, TransformerSpec | Model):
+    if not isinstance(tok2vec, TransformerSpec | Model):
         raise ValueError(
-            f"The parser's encoder is {encoder!r}. Name spacy-rsmm.Transformer.v1, a transformer "
+            f"The parser's tok2vec is {tok2vec!r}. Name spacy-rsmm.Transformer.v1, a transformer "
             "listener or a tok2vec architecture."
         )
     if not isinstance(context, ContextSpec | None):
@@ -50,9 +50,9 @@ def build_parser_v1(
         )
     _at_least(1, span_width=span_width)
     _at_least(0, sibling_width=sibling_width)
-    embedded = encoder if isinstance(encoder, TransformerSpec) else None
+    embedded = tok2vec if isinstance(tok2vec, TransformerSpec) else None
     spec = NetworkSpec(embedded, context, span_width, sibling_width, joint)
-    return make_model(spec, encoder if isinstance(encoder, Model) else None, None, mixed_precision)
+    return make_model(spec, tok2vec if isinstance(tok2vec, Model) else None, None, mixed_precision)
 
 
 def build_transformer_v1(

@@ -19,6 +19,8 @@ _UNIT = re.compile(
     rf"|[A-Za-zÀ-ÖØ-öø-ɏＡ-Ｚａ-ｚ][A-Za-zÀ-ÖØ-öø-ɏＡ-Ｚａ-ｚ{_MARKS}]*"
     rf"|\S(?:[{_MARKS}]|\u200d\S?)*"
 )
+_TOKEN_ATTRIBUTES = "TAG", "POS", "LEMMA", "MORPH"
+_MERGES_AT_ONCE = 1000  # the retokenizer compares each merge with all the earlier ones
 _HAN = re.compile("[\u3400-\u9fff]")
 
 
@@ -72,17 +74,27 @@ def make_words(doc: Doc, words: Sequence[tuple[int, int]]) -> None:
     """Retokenize so that each range of characters is a token. Entities and spans carry over."""
     entities = [_Mark(span) for span in doc.ents]
     groups = {key: (group, [_Mark(span) for span in group]) for key, group in doc.spans.items()}
+    annotated = any(map(doc.has_annotation, _TOKEN_ATTRIBUTES))
+    old_tokens = {(token.idx, len(token)) for token in doc} if annotated else set()
+    others = "outside" if doc.has_annotation("ENT_IOB", require_complete=True) else "missing"
+    has_entities = doc.has_annotation("ENT_IOB")
     _split_at(doc, sorted({offset for word in words for offset in word}))
     token_starts = doc.to_array("IDX").astype(np.int64)
     firsts, lasts = (
         np.searchsorted(token_starts, offsets).tolist() for offsets in zip(*words, strict=True)
     )
-    with doc.retokenize() as retokenizer:
-        for first, last in zip(firsts, lasts, strict=True):
-            if last - first > 1:
+    merges = [(first, last) for first, last in zip(firsts, lasts, strict=True) if last - first > 1]
+    while merges:  # from the right, so that the other offsets hold
+        with doc.retokenize() as retokenizer:
+            for first, last in merges[-_MERGES_AT_ONCE:]:
                 retokenizer.merge(doc[first:last])
-    if entities:
-        doc.set_ents([mark.on(doc) for mark in entities], default="unmodified")
+        del merges[-_MERGES_AT_ONCE:]
+    for token in doc if annotated else ():
+        if (token.idx, len(token)) not in old_tokens:  # it has another token's attributes
+            token.tag = token.pos = token.lemma = 0
+            token.set_morph(None)
+    if has_entities:
+        doc.set_ents([mark.on(doc) for mark in entities], default=others)
     for key, (group, marks) in groups.items():
         spans = [mark.on(doc) for mark in marks]
         doc.spans[key] = SpanGroup(doc, name=group.name, attrs=group.attrs, spans=spans)

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
-from torch import Tensor
 
 from ..nn.hub import download_encoder
 from ..nn.labels import Inventory
@@ -34,7 +33,8 @@ def make_model(
         "rsmm_parser",
         _forward,
         layers=[] if doc_encoder is None else [doc_encoder],
-        shims=[NetworkShim(name, mixed_precision)],
+        shims=[NetworkShim(spec is None, name, mixed_precision)],
+        refs={"tok2vec": doc_encoder},
         attrs={"spec": spec and spec.to_json()},
     )
 
@@ -43,7 +43,7 @@ def shim_of(model: Model) -> NetworkShim:
     if not (model.shims and isinstance(model.shims[0], NetworkShim)):
         raise ValueError(
             f"rsmm_parser cannot use the model {model.name!r}. Name the architecture "
-            "spacy-rsmm.Pretrained.v1, or spacy-rsmm.Parser.v1 with yours as its encoder."
+            "spacy-rsmm.Pretrained.v1, or spacy-rsmm.Parser.v1 with yours as its tok2vec."
         )
     return model.shims[0]
 
@@ -78,8 +78,11 @@ def _forward(model: Model, given: Input, is_train: bool) -> tuple[Scorer, Callab
     vectors = None
     firsts = np.cumsum([0, *map(len, given.docs)])
     if model.layers:
+        if not is_train:
+            _check_listeners(model, given.docs)
         arrays, backprop_encoder = model.layers[0](given.docs, is_train)
-        vectors = _to_torch(model, arrays, shim.device).requires_grad_(is_train)
+        joined = model.ops.xp.concatenate([array for array in arrays if len(array)])
+        vectors = xp2torch(joined, requires_grad=is_train, device=shim.device)
 
     def score(sentences: Sequence[Sentence]) -> Output:
         rows = None
@@ -99,11 +102,15 @@ def _forward(model: Model, given: Input, is_train: bool) -> tuple[Scorer, Callab
     return score, backprop
 
 
-def _to_torch(model: Model, arrays: list, device: torch.device) -> Tensor:
-    filled = [array for array in arrays if len(array)]
-    if not all(array.any() for array in filled if len(array) > 1):
-        raise ValueError(
-            "The parser's encoder gave only zeros, as a listener does when its transformer or "
-            "tok2vec has not run. Put that component before the parser, and keep it enabled."
+def _check_listeners(model: Model, docs: list[Doc]) -> None:
+    """A listener whose component has not run would give zeros without a word."""
+    kinds = {node.name for node in model.walk()}
+    for doc in filter(len, docs):
+        no_transformer = (
+            "transformer-listener" in kinds and getattr(doc._, "trf_data", None) is None
         )
-    return xp2torch(model.ops.xp.concatenate(filled), device=device)
+        if no_transformer or ("tok2vec-listener" in kinds and not doc.tensor.size):
+            raise ValueError(
+                "The parser listens to a transformer or tok2vec that has not run on this Doc. Put "
+                "that component before the parser, and keep it enabled."
+            )

@@ -10,7 +10,7 @@ SHIPPED = Path(__file__).parents[1] / "models"
 _DEFAULTS = {"en": "en_small", "zh": "zh_base"}
 
 
-def default_name(lang: str) -> str:
+def _default_name(lang: str) -> str:
     if lang not in _DEFAULTS:
         raise ValueError(
             f"spacy-rsmm has no model for the language {lang!r}, only for {', '.join(_DEFAULTS)}. "
@@ -21,8 +21,8 @@ def default_name(lang: str) -> str:
     return _DEFAULTS[lang]
 
 
-def load_pretrained(name: str) -> Network:
-    folder = _find(name)
+def load_pretrained(name: str | None, lang: str = "xx") -> Network:
+    folder = _find(name or _default_name(lang))
     network = from_files(read_folder(folder), str(folder))
     if network is None:
         raise ValueError(f"The model in {folder} was saved before it was trained; train it first.")
@@ -35,11 +35,11 @@ def load_pretrained(name: str) -> Network:
     return network
 
 
-def pretrained_inventory(name: str) -> Inventory | None:
+def pretrained_inventory(name: str | None, lang: str) -> Inventory | None:
     """The model's labels, if it is there. spaCy asks for them before it loads a saved pipeline,
     whose named model may be gone; any real use of a missing model gets the error."""
     try:
-        return read_inventory(_find(name))
+        return read_inventory(_find(name or _default_name(lang)))
     except (ValueError, KeyError, TypeError, OSError):
         return None
 

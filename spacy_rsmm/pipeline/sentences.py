@@ -1,18 +1,19 @@
 """From a Doc to the sentences that the network reads."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from spacy.pipeline import Sentencizer
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..scores import Ints
 
 _STOPS = frozenset(Sentencizer.default_punct_chars) | {"｡", "．"}
 _CLOSERS = frozenset("\"')]}»”’）】》」』〉］｝*_")
 _SURE_CLOSERS = frozenset({"''", "-RRB-", *")]}”）】》」』〉］｝"})  # even after a space
+_LIST_NUMBER = re.compile(r"\d{1,2}[.．]")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\r[^\S\r\n]*\r|[\f\u2029]")
 
 
@@ -26,11 +27,17 @@ class Sentence(NamedTuple):
     edges: Ints | None = None  # (unit + 1,), joint only: where a word may end
 
 
-def sentence_starts(doc: Doc, texts: Sequence[str]) -> list[int]:
-    """The first token of each sentence: as the Doc has them, or else by rule."""
-    if doc.has_annotation("SENT_START"):
-        return [0, *(np.flatnonzero(doc.to_array("SENT_START")[1:] == 1) + 1).tolist()]
-    return [0, *_starts_by_rule(texts, doc.to_array("SPACY").tolist())]
+def sentence_starts(doc: Doc, texts: Sequence[str], unbreakable: Iterable[Span] = ()) -> list[int]:
+    """The first token of each sentence. As with spaCy's sentencizer, the rule decides only for
+    tokens whose `is_sent_start` is None. It never starts one inside an `unbreakable` span."""
+    flags = doc.to_array("SENT_START").astype(np.int64)  # 1, -1, or 0 for unknown
+    if not flags.all() and not doc.has_annotation("DEP"):
+        by_rule = np.zeros(len(doc), bool)
+        by_rule[list(_starts_by_rule(texts, doc.to_array("SPACY").tolist()))] = True
+        for span in unbreakable if by_rule.any() else ():
+            by_rule[span.start + 1 : span.end] = False
+        flags[by_rule & (flags == 0)] = 1
+    return [0, *(np.flatnonzero(flags[1:] == 1) + 1).tolist()]
 
 
 def word_sentences(number: int, texts: Sequence[str], starts: list[int]) -> Iterator[Sentence]:
@@ -40,33 +47,39 @@ def word_sentences(number: int, texts: Sequence[str], starts: list[int]) -> Iter
 
 
 def _starts_by_rule(texts: Sequence[str], spaces: Sequence[int]) -> Iterator[int]:
-    """A sentence ends at a blank line, or at a stop with the quotes and brackets that close it.
-
-    It goes on after a stop inside a number or a name (`3.5`, when tokens are characters), and
-    after a quotation or a bracket that a small letter follows (`"Stop!" he said.`).
-    """
-    stop = ""  # the stop that the last tokens began with
-    started = closed = blank = False
-    gap = True
+    """A sentence ends at a blank line, or at a stop with the quotes and brackets that close it."""
+    sentence: list[str] = []
+    stop = ""  # the stop, if only closers have followed it
+    blank = in_quotes = False
+    gap = True  # whether whitespace comes before this token
     for i, text in enumerate(texts):
         if text.isspace():
             blank, gap = blank or _BLANK_LINE.search(text) is not None, True
             continue
         is_stop = text[0] in _STOPS and _STOPS.issuperset(text) and not text.startswith("..")
-        closes = bool(stop) and (text in _SURE_CLOSERS or (text in _CLOSERS and not gap))
-        inside = (
-            not gap and stop in ".．" and text[0].isalnum() and not closed and ord(text[0]) < 0x2E80
-        )
-        goes_on = (
-            is_stop
-            or closes
-            or inside
-            or text[0] in ",;:，；：、"
-            or (closed and text[0].islower())
-        )
-        if started and (blank or (stop and not goes_on)):
+        opens = text == '"' and not in_quotes and not spaces[i] and i + 1 < len(texts)
+        closes = bool(stop) and (text in _SURE_CLOSERS or (text in _CLOSERS and not (gap or opens)))
+        ends = stop and not (is_stop or closes or _goes_on(sentence, stop, text, gap))
+        if sentence and (blank or ends):
             yield i
-        if blank or not (is_stop or closes):
-            stop = ""
-        stop, closed = text[-1] if is_stop else stop, closes and not blank
-        started, blank, gap = True, False, bool(spaces[i])
+            sentence = []
+        stop = text[-1] if is_stop else stop if closes and not blank else ""
+        in_quotes = (in_quotes and not blank) != (text == '"')
+        sentence.append(text)
+        blank, gap = False, bool(spaces[i])
+
+
+def _goes_on(sentence: list[str], stop: str, text: str, gap: bool) -> bool:
+    """Whether `text`, which follows a stop, still belongs to the sentence."""
+    if text[0] in ",;:，；：、":
+        return True
+    if not sentence[-1].endswith(stop):  # "Stop!" he said.
+        return text[0].islower()
+    if len(sentence) <= 3 and _LIST_NUMBER.fullmatch("".join(sentence)):
+        return True
+    # Where the tokens are characters: 3.5, or a.com/b?q=1
+    return not gap and stop in ".．?!" and text[0].isalnum() and not _is_cjk(text[0])
+
+
+def _is_cjk(character: str) -> bool:
+    return "\u2e80" <= character <= "\ud7af" or character > "\uffff"

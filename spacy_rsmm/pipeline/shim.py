@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import threading
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,8 @@ from ..nn.precision import for_parsing
 from .pretrained import load_pretrained, pretrained_inventory
 
 _IMPORTING_PROCESS = os.getpid()
+# transformers switches off torch's initialisers while it builds a model, for every thread at once.
+_LOADING = threading.Lock()
 
 
 class NetworkShim(Shim):
@@ -26,9 +29,10 @@ class NetworkShim(Shim):
     config still has the name, though the model that it stood for may be gone.
     """
 
-    def __init__(self, name: str | None, mixed_precision: bool) -> None:
+    def __init__(self, pretrained: bool, name: str | None, mixed_precision: bool) -> None:
         super().__init__(None)
-        self.name, self.mixed_precision = name, mixed_precision
+        self.pretrained, self.name, self.mixed_precision = pretrained, name, mixed_precision
+        self.lang = "xx"  # set by the component; it chooses the model when there is no name
         self.device = get_torch_default_device()
         self._for_parsing: dict[str, Network] = {}
         self._stepper: Stepper | None = None
@@ -38,17 +42,19 @@ class NetworkShim(Shim):
         """The labels, where they are known without loading anything large."""
         if self._model is not None:
             return self._model.inventory
-        return None if self.name is None else pretrained_inventory(self.name)
+        return pretrained_inventory(self.name, self.lang) if self.pretrained else None
 
     @property
     def network(self) -> Network:
         if self._model is None:
-            if self.name is None:
+            if not self.pretrained:
                 raise ValueError(
                     "The parser has no weights yet. Train it with `spacy train`, or call "
                     "`nlp.initialize(get_examples)` with examples that have trees."
                 )
-            self.set_network(load_pretrained(self.name))
+            with _LOADING:
+                if self._model is None:
+                    self.set_network(load_pretrained(self.name, self.lang))
         return self._model
 
     def set_network(self, network: Network | None) -> None:
@@ -98,10 +104,11 @@ class NetworkShim(Shim):
         self.set_network(self._model)
 
     def to_files(self) -> Files:
-        return to_files(self._model if self.name is None else self.network)
+        return to_files(self.network if self.pretrained else self._model)
 
     def from_files(self, files: Files, source: str) -> None:
-        self.set_network(from_files(files, source))
+        with _LOADING:
+            self.set_network(from_files(files, source))
 
     def to_bytes(self) -> bytes:
         return srsly.msgpack_dumps(self.to_files())

@@ -62,7 +62,7 @@ def test_a_gold_sentence_with_a_stop_inside_is_scored_whole(load):
     (example,) = tiny.examples(nlp, ["(TOP (IP (NN 小猫) (PU 。) (NN 牛奶)))"], joint=True)
     again = Example(nlp(example.reference.text), example.reference)
     assert len(list(again.predicted.sents)) == 2
-    assert nlp.get_pipe("rsmm_parser").parse_examples([again]) == [
+    assert nlp.get_pipe("rsmm_parser")._engine.parse_examples([again]) == [
         nlp(example.predicted)._.parse_tree
     ]
 
@@ -82,6 +82,22 @@ def test_given_words_are_kept_unless_segment_says_otherwise(load):
         doc = nlp(Doc(nlp.vocab, words=given, spaces=[False] * 4))
         assert words(doc) == doc._.parse_tree.words() == expected
     assert words(load(segment=False)("小猫")) == ["小", "猫"]
+
+
+def test_new_words_get_no_attributes_from_the_old_tokens(load):
+    nlp = load(segment=True)
+    given = {"words": ["小猫喝", "牛奶", "。"], "spaces": [False] * 3, "tags": ["A", "B", "C"]}
+    doc = nlp(Doc(nlp.vocab, **given, pos=["X", "NOUN", "PUNCT"], ents=["O", "B-FOOD", "O"]))
+    assert [(t.text, t.tag_, t.pos_, t.ent_type_) for t in doc] == [
+        ("小猫", "NN", "", ""),
+        ("喝", "VV", "", ""),
+        ("牛奶", "B", "NOUN", "FOOD"),
+        ("。", "C", "PUNCT", ""),
+    ]
+
+
+def test_a_long_doc_is_merged_in_several_rounds(load):
+    assert words(load()(TEXT * 300)) == WORDS * 300
 
 
 def test_annotations_fix_word_edges_and_carry_over(load):

@@ -104,15 +104,19 @@ def test_a_listener_overfits_beside_another_and_trains_the_transformer(tiny_enco
     assert not torch.equal(table, before)
     nlp.to_disk(tmp_path)
     assert parse(spacy.load(tmp_path)) == EXPECTED
-    empty, blank, odd = nlp.pipe(["", "\n", "Red \u200b\n kites"])
+    empty, blank, odd, bare = nlp.pipe(["", "\n", "Red \u200b\n kites", "\ufffd \ufffd"])
+    assert len(bare._.parse_tree.words()) == 2  # though neither has a subword
     assert empty._.parse_tree is blank._.parse_tree is None
     assert odd._.parse_tree.words() == ["Red", "\u200b", "kites"]
     sent = list(nlp(TEXT).sents)[1]
     assert nlp.get_pipe("rsmm_parser").k_best(sent, 2)[0][0] == sent._.parse_tree
-    with nlp.select_pipes(disable="transformer"), pytest.raises(ValueError, match="only zeros"):
+    with nlp.select_pipes(disable="transformer"), pytest.raises(ValueError, match="has not run"):
         nlp(TEXT)
     with pytest.raises(ValueError, match=r"spacy\.load"):
         tiny.pipeline(model={"name": str(tmp_path)})(TEXT)
+    nlp.replace_listeners("transformer", "rsmm_parser", ["model.tok2vec"])
+    with nlp.select_pipes(enable="rsmm_parser"):
+        assert parse(nlp) == EXPECTED
 
 
 def test_fine_tuning_keeps_the_weights_and_adds_labels(tiny_model):
@@ -134,6 +138,23 @@ def test_add_label(tiny_model):
     assert [parser.add_label(label) for label in ("NP", "QP", "QP", "NP+QP")] == [0, 1, 0, 1]
     assert "QP" in parser.labels
     assert parse(nlp) == EXPECTED
+
+
+def test_labels_added_before_initialising_are_kept():
+    nlp = tiny.pipeline(model=tiny.model(TOK2VEC))
+    parser = nlp.get_pipe("rsmm_parser")
+    assert [parser.add_label("QP"), parser.add_label("QP"), parser.labels] == [1, 0, ("QP",)]
+    nlp.initialize(lambda: tiny.examples(nlp))
+    assert {"QP", "NP"} < set(parser.labels)
+
+
+def test_a_corpus_with_no_trees_at_all_is_not_scored(tiny_model):
+    nlp = spacy.load(tiny_model)
+    bare = Example.from_dict(nlp.make_doc("Ann ran."), {"entities": [(0, 3, "PER")]})
+    with pytest.warns(UserWarning, match="No example has a gold tree"):
+        assert nlp.evaluate([bare])["brackets_f"] is None
+    with pytest.raises(ValueError, match="no gold tree"):
+        nlp.evaluate([bare, *tiny.examples(nlp)])
 
 
 def test_label_data_stands_in_for_a_pass_over_the_examples(tiny_model):

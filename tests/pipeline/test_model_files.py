@@ -3,6 +3,7 @@
 import json
 import shutil
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ import torch
 
 from spacy_rsmm.nn.files import to_files, write_folder
 from spacy_rsmm.nn.quantise import quantise, restore
+from spacy_rsmm.pipeline import shim
 from spacy_rsmm.pipeline.model import shim_of
 
 TEXT = "She painted the old shed."
@@ -42,6 +44,22 @@ def test_a_saved_pipeline_outlives_its_model(folder, tmp_path):
     assert str(spacy.load(tmp_path / "saved")(TEXT)._.parse_tree) == tiny.ENGLISH[0]
 
 
+def test_the_default_model_can_be_sourced_into_another_language(tmp_path):
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("rsmm_parser", source=tiny.pipeline())
+    nlp.to_disk(tmp_path)
+    assert spacy.load(tmp_path)(TEXT)._.parse_tree == nlp(TEXT)._.parse_tree
+
+
+def test_threads_load_a_model_once(tiny_model, monkeypatch):
+    loads, load = [], shim.load_pretrained
+    monkeypatch.setattr(shim, "load_pretrained", lambda *args: loads.append(args) or load(*args))
+    nlp = tiny.pipeline(model={"name": tiny_model})
+    with ThreadPoolExecutor(4) as pool:
+        trees = {str(doc._.parse_tree) for doc in pool.map(nlp, [TEXT] * 8)}
+    assert trees == {tiny.ENGLISH[0]} and len(loads) == 1
+
+
 def test_an_untrained_pipeline_can_be_saved_and_then_trained(tmp_path):
     tiny.pipeline(model=tiny.model(tiny.TOK2VEC)).to_disk(tmp_path)
     nlp = spacy.load(tmp_path)
@@ -67,7 +85,7 @@ def test_an_adapter_needs_its_encoder_and_a_saved_pipeline_does_not(tiny_encoder
 
 def test_missing_models_say_what_to_do(tmp_path):
     with pytest.raises(ValueError, match=r"no model for the language 'de'.*spacy train"):
-        tiny.pipeline("de")
+        tiny.pipeline("de")("Hallo")
     with pytest.raises(ValueError, match=r"Cannot find the model 'en_tiny'.*en_small"):
         parse("en_tiny")
     with pytest.raises(ValueError, match="Cannot find the model"):

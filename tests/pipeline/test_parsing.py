@@ -31,6 +31,8 @@ def load(tiny_model):
         ("en", "A heading\n\n|The kettle\n boiled.\r\n\r\n|Done"),
         ("en", "\n\nWhat?! |Yes."),
         ("zh", "他说：“走吧。”|价格是3.5元！|真的吗？|好"),
+        ("zh", '1.请看a.com/b?q=1的内容。|"你好，"她说。|"走吧。"|好'),
+        ("en", "1. Buy milk. |It costs 2. |Thanks."),
     ],
 )
 def test_sentence_starts_by_rule(lang, marked):
@@ -38,6 +40,19 @@ def test_sentence_starts_by_rule(lang, marked):
     starts = [doc[i].idx for i in sentence_starts(doc, [token.text for token in doc])]
     sentences = [doc.text[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True)]
     assert sentences == marked.split("|")
+
+
+def test_the_rule_fills_in_only_unknown_boundaries_and_spares_entities(load):
+    nlp = load()
+    doc = nlp.make_doc("Wait ... we saw Panic! At The Disco. Fun. Cats sleep.")
+    doc[2].is_sent_start, doc[12].is_sent_start = True, False
+    doc.ents = [Span(doc, 4, 9, "ORG")]
+    assert [sent.start for sent in nlp(doc).sents] == [0, 2, 10]
+
+
+def test_confidence_works_in_inference_mode(load):
+    with torch.inference_mode():
+        assert load(confidence=True)("Run")[:]._.parse_probability > 0
 
 
 def test_tags_are_kept_unless_overwriting_is_asked_for(load):
@@ -92,7 +107,9 @@ def test_k_best(load):
     assert trees[0] == sent._.parse_tree
     assert len(set(trees)) == 5 and list(scores) == sorted(scores, reverse=True)
     assert {(tree.start, tree.end) for tree in trees} == {(sent.start, sent.end)}
-    assert nlp.get_pipe("rsmm_parser").k_best(nlp(" "), k=5) == []
+    assert [nlp.get_pipe("rsmm_parser").k_best(nlp(text), k=5) for text in ("", " ")] == [[], []]
+    with pytest.raises(ValueError, match="one sentence"):
+        nlp.get_pipe("rsmm_parser").k_best(sent.doc, k=5)
     with pytest.raises(ValueError, match="ask for 1 to 1000"):
         nlp.get_pipe("rsmm_parser").k_best(sent, k=0)
 
@@ -148,6 +165,7 @@ def test_calibration(load):
 
 def constrained(nlp, *spans):
     doc = nlp.make_doc(TEXT)
+    doc[6].is_sent_start = True
     doc.spans["required"] = [Span(doc, *span) for span in spans]
     return nlp(doc)
 
