@@ -1,12 +1,11 @@
 """Measure the expected calibration error of the confidences, and draw a reliability plot.
 
-python benchmarks/calibration.py GOLD [--models en_small en_base] [--plot FILE]
+python benchmarks/calibration.py TREEBANK [--models NAME...] [--plot FILE]
 """
 
-import argparse
-from pathlib import Path
 
 from matplotlib.figure import Figure
+from timing import argument_parser
 
 from spacy_rsmm import read_treebank
 from spacy_rsmm.cli.loading import load_pipeline
@@ -14,14 +13,10 @@ from spacy_rsmm.pipeline.calibration import outcomes
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("gold", type=Path)
+    parser = argument_parser(__doc__, plot="reliability.png")
     parser.add_argument("--models", nargs="+", default=["en_small"])
-    parser.add_argument("--plot", type=Path, default=Path("reliability.png"))
     args = parser.parse_args()
-    golds = list(read_treebank(args.gold))
+    golds = list(read_treebank(args.treebank))
     figure = Figure(figsize=(4.4, 4.2), layout="constrained")
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color="grey", linestyle=":")

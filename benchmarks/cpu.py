@@ -23,7 +23,7 @@ from matplotlib.figure import Figure
 from peers import Task
 from spacy.language import Language
 from thinc.api import Adam
-from timing import describe, hardware, interleave, ratios, sample_sentences
+from timing import argument_parser, describe, hardware, interleave, ratios, sample_sentences
 
 from spacy_rsmm import read_treebank
 from spacy_rsmm.decoding import exact
@@ -186,13 +186,9 @@ def plot(makers: dict, sentences: list[list[str]], path: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("treebank", type=Path, help="a file or folder of English trees")
+    parser = argument_parser(__doc__, plot="speed.png")
     parser.add_argument("--sentences", type=int, default=200)
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--plot", type=Path, default=Path("speed.png"))
     args = parser.parse_args()
     warnings.filterwarnings("ignore", message=".*arg_constraints")
     sentences = sample_sentences(args.treebank, args.sentences)

@@ -13,7 +13,6 @@ import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import spacy
@@ -21,7 +20,7 @@ import torch
 import torch_struct
 from spacy.language import Language
 from thinc.api import get_current_ops
-from timing import describe, hardware, interleave, ratios, sample_sentences
+from timing import argument_parser, describe, hardware, interleave, ratios, sample_sentences
 
 from spacy_rsmm import Tree, read_treebank
 from spacy_rsmm.decoding import exact
@@ -158,10 +157,7 @@ def compare_pipelines(texts: list[str], trees: list[Tree], args: argparse.Namesp
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("treebank", type=Path, help="a file or folder of bracketed trees")
+    parser = argument_parser(__doc__)
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
     parser.add_argument("--sentences", type=int, default=2416)
     parser.add_argument("--longest", type=int, default=240, help="words in the long sentence")

@@ -5,7 +5,6 @@
 Memory is the growth of a new process's peak resident size, as Linux reports it.
 """
 
-import argparse
 import multiprocessing
 import statistics
 import time
@@ -20,7 +19,7 @@ import torch
 from matplotlib.figure import Figure
 from spacy.language import Language
 from spacy.tokens import Doc
-from timing import describe, hardware, interleave, ratios, sample_sentences
+from timing import argument_parser, describe, hardware, interleave, ratios, sample_sentences
 
 from spacy_rsmm.decoding.cost import parsing_cost
 from spacy_rsmm.decoding.decoders import CKY, Beam, Exact
@@ -142,12 +141,8 @@ def plot(sentences: Sentences, path: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("treebank", type=Path, help="a file or folder of English trees")
+    parser = argument_parser(__doc__, plot="length.png")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--plot", type=Path, default=Path("length.png"))
     args = parser.parse_args()
     sentences = sample_sentences(args.treebank, 2000)
     print(hardware())

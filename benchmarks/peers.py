@@ -7,11 +7,15 @@ import spacy
 import torch
 from spacy.language import Language
 from transformers import AutoModel, AutoTokenizer, BertTokenizer
+from transformers.utils import logging
 
 from spacy_rsmm.scores import Scores, first_fenceposts
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 Task = Callable[[], object]
+
+logging.set_verbosity_error()
+logging.disable_progress_bar()
 
 
 def sorted_batches(texts: Sequence[str], size: int = 32) -> list[dict[str, torch.Tensor]]:

@@ -1,5 +1,6 @@
 """What the benchmarks share: real sentences, and timings that can be compared within one run."""
 
+import argparse
 import platform
 import random
 import statistics
@@ -12,6 +13,16 @@ import torch
 from spacy_rsmm import read_treebank
 
 MEAN_LENGTH = 23
+
+
+def argument_parser(description: str | None, plot: str | None = None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("treebank", type=Path, help="a file or folder of English trees")
+    if plot is not None:
+        parser.add_argument("--plot", type=Path, default=Path(plot))
+    return parser
 
 
 def sample_sentences(path: str | Path, count: int) -> list[list[str]]:

@@ -1,21 +1,20 @@
-"""Compare beams with the exact decoder: F1, the decoder's speed, and search errors.
+"""Compare other decoders with the exact one: F1, the decoder's speed, and search errors.
 
-    python benchmarks/widths.py GOLD [--model NAME] [--min-words 51]
+    python benchmarks/widths.py TREEBANK [--model NAME] [--min-words 51]
 
 A search error is a sentence whose tree scores less than the exact decoder's.
 """
 
-import argparse
 import time
 from collections import defaultdict
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import torch
-from timing import hardware
+from timing import argument_parser, hardware
 
 from spacy_rsmm import Tree, read_treebank
+from spacy_rsmm.decoding import expected
 from spacy_rsmm.decoding.cost import parsing_cost
 from spacy_rsmm.decoding.decoders import Beam, Exact
 from spacy_rsmm.nn.labels import Inventory
@@ -42,6 +41,9 @@ def add_trees(metrics: Metrics, golds: list[Tree], parts: Parts, inventory: Inve
 def compare(model: str, golds: list[Tree], widths: list[int]) -> None:
     network = for_parsing(load_pretrained(model), "fp32")
     decoders = {"Exact": Exact()} | {f"Beam of {width}": Beam(width) for width in widths}
+    decoders["Expected F1"] = lambda scores, cost: expected.decode(
+        scores.scaled(1 / network.temperature), cost, network.inventory.brackets
+    )
     metrics = {name: Metrics(ENGLISH) for name in decoders}
     seconds: dict[str, float] = defaultdict(float)
     errors: dict[str, int] = defaultdict(int)
@@ -50,13 +52,14 @@ def compare(model: str, golds: list[Tree], widths: list[int]) -> None:
         scores = network([gold.words() for gold in batch]).scores
         cost = parsing_cost(scores.lengths, network.inventory.grammar)
         if number == 0:  # load the kernels
-            Exact()(scores, cost), Beam(1)(scores, cost)
+            for decoder in decoders.values():
+                decoder(scores.section(0, 1), parsing_cost(scores.lengths[:1], cost.grammar))
         found = {}
         for name, decoder in decoders.items():
             start = time.perf_counter()
             found[name] = decoder(scores, cost)
             seconds[name] += time.perf_counter() - start
-            errors[name] += int((found[name].totals < found["Exact"].totals - 0.01).sum())
+            errors[name] += int((scores.of(found[name]) < scores.of(found["Exact"]) - 0.01).sum())
             add_trees(metrics[name], batch, found[name], network.inventory)
     print(f"{hardware()}\n{len(golds):,} sentences\n")
     print("| Decoder | F1 | Sentences a second | Search errors |\n|---|---|---|---|")
@@ -66,13 +69,10 @@ def compare(model: str, golds: list[Tree], widths: list[int]) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("gold", type=Path)
+    parser = argument_parser(__doc__)
     parser.add_argument("--model", default="en_small")
     parser.add_argument("--min-words", type=int, default=1)
     parser.add_argument("--widths", type=int, nargs="+", default=[1, 5, 10, 20, 50])
     args = parser.parse_args()
-    trees = [tree for tree in read_treebank(args.gold) if tree.end >= args.min_words]
+    trees = [tree for tree in read_treebank(args.treebank) if tree.end >= args.min_words]
     compare(args.model, trees, args.widths)

@@ -88,7 +88,7 @@ _DECODERS_FOR = {MaxMargin: (Auto, Exact, CKY), MaxViolation: (Beam,), CRF: (Aut
 def check_pairing(loss: Loss, decoder: Decoder) -> None:
     suitable = _DECODERS_FOR[type(loss)]
     if not isinstance(decoder, suitable):
-        losses = [kind for kind, decoders in _DECODERS_FOR.items() if type(decoder) in decoders]
+        losses = [kind for kind, decoders in _DECODERS_FOR.items() if isinstance(decoder, decoders)]
         raise ValueError(
             f"{type(loss).__name__}Loss does not go with {type(decoder).__name__}Decoder. Set the "
             f"decoder to {' or '.join(f'spacy-rsmm.{k.__name__}Decoder.v1' for k in suitable)}, "

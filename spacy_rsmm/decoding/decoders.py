@@ -61,6 +61,10 @@ class Auto:
         _check_setting("width", self.width, MAX_WIDTH)
 
 
+class ExpectedF1(Auto):
+    """Like `Auto`, but where that parses exactly, this maximises expected F1 (`expected.py`)."""
+
+
 Decoder = Search | Auto
 
 

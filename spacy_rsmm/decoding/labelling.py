@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..scores import Floats, Ints, Parts, Scores
+from ..scores import Floats, Ints, Parts, Scores, first_fenceposts, first_spans
 from .cost import Cost, span_costs
 from .potentials import Potentials
 
@@ -21,6 +21,14 @@ def all_spans(lengths: Ints) -> tuple[Ints, Ints]:
     counts = last - np.arange(len(last))  # how many spans start at each fencepost
     starts = np.repeat(np.arange(len(last)), counts)
     return starts, np.arange(len(starts)) + np.repeat(last + 1 - np.cumsum(counts), counts)
+
+
+def span_numbers(lengths: Ints, starts: Ints, ends: Ints) -> Ints:
+    """Where these spans are on the `span` axis."""
+    firsts = first_fenceposts(lengths)
+    sentence = np.searchsorted(firsts, starts, side="right") - 1
+    n, i, j = lengths[sentence], starts - firsts[sentence], ends - firsts[sentence]
+    return first_spans(lengths)[sentence] + i * n - i * (i + 1) // 2 + j - 1
 
 
 def label_scores(scores: Scores, cost: Cost, starts: Ints, ends: Ints) -> tuple[Tensor, Tensor]:

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..scores import Floats, Ints, Parts, Scores, first_fenceposts, first_spans
+from ..scores import Floats, Ints, Parts, Scores
 from .cost import Cost
 from .exact import log_partition
-from .labelling import label_scores, make_potentials, sum_of_clusters
+from .labelling import label_scores, make_potentials, span_numbers, sum_of_clusters
 
 
 class Marginals:
@@ -29,10 +29,7 @@ class Marginals:
     @torch.no_grad()
     def of_spans(self, starts: Ints, ends: Ints) -> Tensor:
         """The probability that each span is a node with each label: (span, label)."""
-        scores, firsts = self._scores, first_fenceposts(self._scores.lengths)
-        sentence = np.searchsorted(firsts, starts, side="right") - 1
-        n, i, j = scores.lengths[sentence], starts - firsts[sentence], ends - firsts[sentence]
-        spans = first_spans(scores.lengths)[sentence] + i * n - i * (i + 1) // 2 + j - 1
+        scores, spans = self._scores, span_numbers(self._scores.lengths, starts, ends)
         table, _ = label_scores(scores, self._cost, starts, ends)
         r = self.potentials.r[spans][:, scores.clusters]
         within_cluster = torch.where(r > -torch.inf, (table - r).exp(), 0.0)

@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..decoding.cost import BARE, PHRASE, ROOT, WORD, Grammar
+from ..scores import Floats
 from ..trees.spans import EMPTY, Chain, to_nodes
 from ..trees.tree import TOP, Tree
 from .clusters import N_GROUPS, category, group_labels
@@ -55,6 +57,13 @@ class Inventory:
     def names(self) -> set[str]:
         """Every label that some chain has."""
         return {name for label in self.labels for name in label.chain}
+
+    @cached_property
+    def brackets(self) -> Floats:
+        """(label, kind): how many brackets of each kind a label has. Being a word is a kind."""
+        names = sorted(self.names - {TOP})
+        rows = [[*map(chain.count, names), bool(tag)] for chain, tag in self.labels]
+        return np.array(rows, np.float32)
 
     def nearest_id(self, label: Label) -> int | None:
         return next((self.label_ids[it] for it in label.stand_ins() if it in self.label_ids), None)

@@ -149,10 +149,9 @@ class Engine:
         return list(map(Task, sentences, required))
 
     def _predictor(self, docs: list[Doc]) -> Predictor:
-        settings = self.settings
-        score = self.model.predict(Input(docs, settings.precision))
-        temperature = shim_of(self.model).network.temperature if settings.confidence else None
-        return Predictor(score, self.inventory, self.decoder, settings.max_batch_words, temperature)
+        score = self.model.predict(Input(docs, self.settings.precision))
+        temperature = shim_of(self.model).network.temperature
+        return Predictor(score, self.inventory, self.decoder, self.settings, temperature)
 
 
 def _sentence_ends(trees: Sequence[Tree]) -> list[int]:

@@ -10,6 +10,13 @@ def build_auto_decoder_v1(*, max_exact_length: int = 200, width: int = 20) -> An
     return Auto(max_exact_length, width)
 
 
+def build_expected_f1_decoder_v1(*, max_exact_length: int = 200, width: int = 20) -> Any:
+    """As the automatic decoder, but for the best expected F1 and not the likeliest tree."""
+    from ..decoding.decoders import ExpectedF1
+
+    return ExpectedF1(max_exact_length, width)
+
+
 def build_exact_decoder_v1() -> Any:
     """The best tree, in O(n⁴) time."""
     from ..decoding.decoders import Exact

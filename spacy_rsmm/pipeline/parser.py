@@ -14,7 +14,7 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..decoding.decoders import Auto, Decoder, Exact
+from ..decoding.decoders import Auto, Decoder, Exact, ExpectedF1
 from ..losses import Loss, check_pairing
 from ..nn.files import read_folder, write_folder
 from ..nn.labels import CHAIN_SEPARATOR, Inventory, Label
@@ -107,13 +107,13 @@ class Parser(TrainablePipe):
 
         The words are those of the Doc. A sentence past `max_exact_length` gives one tree.
         """
-        self._need_exact_decoder("k_best")
+        self._need_exact_decoder("k_best", refused=(ExpectedF1,))
         if not isinstance(k, int) or not 1 <= k <= MAX_K:
             raise ValueError(f"k is {k!r}; ask for 1 to {MAX_K} trees.")
         return self._engine.k_best(sent[:], k)
 
-    def _need_exact_decoder(self, feature: str) -> None:
-        if not isinstance(self.decoder, Auto | Exact):
+    def _need_exact_decoder(self, feature: str, refused: tuple[type, ...] = ()) -> None:
+        if not isinstance(self.decoder, Auto | Exact) or isinstance(self.decoder, refused):
             raise ValueError(
                 f"{feature} needs the exact decoder, not {type(self.decoder).__name__}Decoder. Set "
                 "the decoder to spacy-rsmm.AutoDecoder.v1 or spacy-rsmm.ExactDecoder.v1."

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from ..decoding import expected
 from ..decoding.cost import EDGE, MAYBE_EDGE, NO_EDGE, Bracket, Cost, parsing_cost
-from ..decoding.decoders import Decoder, Exact, Search, search_for
+from ..decoding.decoders import Decoder, Exact, ExpectedF1, Search, search_for
 from ..decoding.kbest import k_best
 from ..decoding.marginals import Marginals
 from ..nn.labels import Inventory
@@ -19,6 +20,7 @@ from ..trees.spans import Node
 from .batching import batches
 from .model import Scorer
 from .sentences import Sentence
+from .settings import Settings
 
 
 class Task(NamedTuple):
@@ -39,13 +41,13 @@ class Predictor:
     score: Scorer
     inventory: Inventory
     decoder: Decoder
-    max_batch_words: int
-    temperature: float | None  # None for no probabilities
+    settings: Settings
+    temperature: float
 
     def parse(self, tasks: Sequence[Task]) -> list[Parse]:
         lengths = [len(task.sentence.units) for task in tasks]
         parses: dict[int, Parse] = {}
-        for search, indices in batches(lengths, self.decoder, self.max_batch_words):
+        for search, indices in batches(lengths, self.decoder, self.settings.max_batch_words):
             found = self._parse_or_split([tasks[i] for i in indices], search)
             parses.update(zip(indices, found, strict=True))
         return [parses[i] for i in range(len(tasks))]
@@ -85,8 +87,13 @@ class Predictor:
     @torch.no_grad()
     def _parse_batch(self, tasks: list[Task], search: Search) -> list[Parse]:
         output = self.score([task.sentence for task in tasks])
-        parts = search(output.scores, self._cost(tasks))
-        return self._parses(tasks, output, parts, isinstance(search, Exact))
+        cost, exact = self._cost(tasks), isinstance(search, Exact)
+        if exact and isinstance(self.decoder, ExpectedF1):
+            scores = output.scores.scaled(1 / self.temperature)
+            parts = expected.decode(scores, cost, self.inventory.brackets)
+        else:
+            parts = search(output.scores, cost)
+        return self._parses(tasks, output, parts, exact)
 
     def _cost(self, tasks: Sequence[Task], found: Parts | None = None) -> Cost:
         """What the tasks allow; with `found`, only over the words of those trees."""
@@ -114,7 +121,7 @@ class Predictor:
                 raise _no_tree(task)
         confidences: list = [None] * len(parts.nodes)
         probabilities: list = [None] * len(tasks)
-        if exact and self.temperature is not None:
+        if exact and self.settings.confidence:
             scores = output.scores.scaled(1 / self.temperature)
             marginals = Marginals(scores, self._cost(tasks, parts))
             confidences = _rounded(marginals.of_nodes(parts.nodes))

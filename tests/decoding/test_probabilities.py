@@ -10,6 +10,7 @@ from backends import needs_gpu
 from oracle import GRAMMAR, random_scores
 
 from spacy_rsmm.decoding import exact
+from spacy_rsmm.decoding import expected as expected_f1
 from spacy_rsmm.decoding.cost import Bracket, parsing_cost
 from spacy_rsmm.decoding.decoders import Exact
 from spacy_rsmm.decoding.kbest import k_best
@@ -95,3 +96,24 @@ def test_the_first_of_k_best_is_the_ordinary_parse(scale):
     scores = random_scores([20], 5).scaled(scale)
     cost = parsing_cost(scores.lengths, GRAMMAR)
     assert k_best(scores, cost, 3)[0].nodes.tolist() == exact.decode(scores, cost).nodes.tolist()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_decoding_for_expected_f1_equals_enumeration(seed):
+    chains = [(), ("S",), ("S", "VP"), ("VP",)]
+    scores = random_scores([4], seed).scaled(2)
+    of_trees, of_brackets = distribution(scores, oracle.all_trees(0, 4)), Counter()
+
+    def brackets(tree):
+        return [(start, end, name) for start, end, label in tree for name in chains[label]]
+
+    def gain(tree):
+        return sum(of_brackets[bracket] - expected_f1.THRESHOLD for bracket in brackets(tree))
+
+    for tree, probability in of_trees.items():
+        of_brackets.update(dict.fromkeys(brackets(tree), probability))
+    counts = np.array([[chain.count(name) for name in ("S", "VP")] for chain in chains], "f")
+    found = expected_f1.decode(scores, parsing_cost(scores.lengths, GRAMMAR), counts)
+    assert gain(oracle.trees_of(found, scores)[0]) == pytest.approx(
+        max(map(gain, of_trees)), abs=5e-3
+    )

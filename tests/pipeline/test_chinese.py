@@ -129,9 +129,11 @@ def test_a_required_span_of_characters(load):
     assert "VP" in nlp(doc).spans["required"][0]._.labels
 
 
-@pytest.mark.parametrize("max_exact_length", [200, 3])
-def test_any_text_keeps_its_characters(load, max_exact_length):
-    decoder = {"@misc": "spacy-rsmm.AutoDecoder.v1", "max_exact_length": max_exact_length}
+@pytest.mark.parametrize(
+    ("name", "max_exact_length"), [("Auto", 200), ("Auto", 3), ("ExpectedF1", 200)]
+)
+def test_any_text_keeps_its_characters(load, name, max_exact_length):
+    decoder = {"@misc": f"spacy-rsmm.{name}Decoder.v1", "max_exact_length": max_exact_length}
     pieces = [
         *"小猫喝牛奶。！？“”，圖書館𠮷😀ｶ１Ａ()\u200b\u200d\u0301\\",
         " ",

@@ -147,6 +147,15 @@ def test_past_the_exact_limit_there_is_one_tree_and_no_confidence(load):
     ]
 
 
+def test_decoding_for_expected_f1(load):
+    decoder = {"@misc": "spacy-rsmm.ExpectedF1Decoder.v1"}
+    nlp = load(decoder=decoder, confidence=True, constraints_key="required")
+    assert nlp(TEXT)._.parse_tree == load()(TEXT)._.parse_tree
+    assert constrained(nlp, (0, 3, "PP"))[0:3]._.parse_confidence == pytest.approx(1, abs=1e-3)
+    with pytest.raises(ValueError, match="k_best needs the exact decoder, not ExpectedF1Decoder"):
+        nlp.get_pipe("rsmm_parser").k_best(nlp("Run"), 2)
+
+
 def test_calibration(load):
     halves = Outcomes(
         torch.tensor([0.95, 0.95, 0.25, 0.25]).numpy(),
