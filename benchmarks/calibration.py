@@ -3,7 +3,6 @@
 python benchmarks/calibration.py TREEBANK [--models NAME...] [--plot FILE]
 """
 
-
 from matplotlib.figure import Figure
 from timing import argument_parser
 

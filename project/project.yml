@@ -31,6 +31,7 @@ workflows:
   open-base:
     [fetch-open, convert-open, train-open-base, ship-open-base, evaluate-open-base, package-open-base]
   open-zh: [fetch-open, convert-open, train-open-zh, ship-open-zh, evaluate-open-zh, package-open-zh]
+  experiments: [fetch-open, convert-open, run-experiments]
 
 commands:
   - name: resume
@@ -286,3 +287,11 @@ commands:
         --name rsmm_base --version ${vars.version} --build wheel --force
     deps: [training/zh_base/model-best]
     outputs: ["packages/zh_rsmm_base-${vars.version}/dist"]
+
+  - name: run-experiments
+    help: Test the papers' claims, in 33 runs of about ten minutes. Finished runs are kept.
+    script:
+      - python scripts/experiments.py corpus/open metrics/experiments --gpu-id ${vars.gpu_id}
+    deps: [corpus/open, scripts/experiments.py]
+    outputs_no_cache: [metrics/experiments]
+    no_skip: true

@@ -17,9 +17,11 @@ from ..nn.optimiser import Stepper, trainable
 from ..nn.precision import for_parsing
 from .pretrained import load_pretrained, pretrained_inventory
 
-_IMPORTING_PROCESS = os.getpid()
 # transformers switches off torch's initialisers while it builds a model, for every thread at once.
 _LOADING = threading.Lock()
+
+if hasattr(os, "register_at_fork"):  # a forked child's OpenMP would wait for threads that are gone
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class NetworkShim(Shim):
@@ -66,8 +68,6 @@ class NetworkShim(Shim):
         self.set_network(self.network)
 
     def for_parsing(self, precision: str) -> Network:
-        if os.getpid() != _IMPORTING_PROCESS:
-            torch.set_num_threads(1)  # after a fork, OpenMP would wait for threads that are gone
         if precision not in self._for_parsing:
             ready = for_parsing(self.network, precision)
             self._for_parsing[precision] = ready

@@ -1,4 +1,4 @@
-"""The pages on the API say what the code does."""
+"""The README and the docs say what the code does."""
 
 import doctest
 import re
@@ -16,14 +16,18 @@ def blocks(page, language):
     return re.findall(f"```{language}\n(.*?)```", text, re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["api.md", "benepar.md"])
+@pytest.mark.parametrize(
+    "page", ["api.md", "benepar.md", "decoders.md", "models.md", "probabilities.md"]
+)
 def test_the_examples_run(page, capsys):
     exec("\n".join(blocks(page, "python")), {})
     assert "(TOP" in capsys.readouterr().out
 
 
-def test_the_drawing_is_real_output():
-    assert doctest.testfile(str(DOCS / "api.md"), False, encoding="utf-8") == (0, 2)
+@pytest.mark.parametrize("page", ["../README.md", "api.md", "chinese.md"])
+def test_the_output_shown_is_real(page):
+    failed, attempted = doctest.testfile(str(DOCS / page), False, encoding="utf-8")
+    assert attempted and not failed
 
 
 def test_every_setting_is_listed_with_its_default():
