@@ -92,7 +92,7 @@ def make_words(doc: Doc, words: Sequence[tuple[int, int]]) -> None:
     for token in doc if annotated else ():
         if (token.idx, len(token)) not in old_tokens:  # it has another token's attributes
             token.tag = token.pos = token.lemma = 0
-            token.set_morph(None)
+            token.set_morph(None)  # type: ignore[attr-defined]
     if has_entities:
         doc.set_ents([mark.on(doc) for mark in entities], default=others)
     for key, (group, marks) in groups.items():
