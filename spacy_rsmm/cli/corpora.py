@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
-from ..pipeline.storage import has_trees, read_sentences
+from ..pipeline.storage import has_trees, read_trees
 from ..trees.normalise import Normaliser
 from ..trees.tree import Tree
 from ..trees.treebank import TreebankReader
@@ -47,7 +47,7 @@ def from_docbin(path: Path, get_nlp: Callable[[], Language]) -> Iterator[Passage
         raise ValueError(f"{path} is not a .spacy file, or is damaged; copy it again") from None
     for number, doc in enumerate(docs.get_docs(Vocab()), 1):
         if has_trees(doc):
-            trees = [sentence.tree() for sentence in read_sentences(doc)]
+            trees = read_trees(doc)
         elif doc.text.strip():
             nlp = get_nlp()
             doc = nlp(Doc(nlp.vocab).from_bytes(doc.to_bytes()))

@@ -7,9 +7,9 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
+from ..nn.shipped import DESCRIPTION, SHIPPED, shipped_names
+
 FACTORY = "rsmm_parser"
-_SHIPPED = Path(__file__).parents[1] / "models"
-_DESCRIPTION = "parser.json"
 
 
 def load_pipeline(
@@ -24,9 +24,9 @@ def load_pipeline(
         _require_gpu(gpu_id)
     if model is None:
         return _blank_with_parser(lang or "en", settings)
-    if model in _shipped_names():
-        nlp = _load_model(_SHIPPED / model, model, settings)
-    elif (Path(model) / _DESCRIPTION).is_file():
+    if model in shipped_names():
+        nlp = _load_model(SHIPPED / model, model, settings)
+    elif (Path(model) / DESCRIPTION).is_file():
         nlp = _load_model(Path(model), model, settings)
     elif (Path(model) / "config.cfg").is_file():
         nlp = _load_saved(Path(model), Path(model), settings)
@@ -35,8 +35,8 @@ def load_pipeline(
     else:
         raise ValueError(
             f"Cannot find the model {model!r}. Give a shipped model "
-            f"({', '.join(_shipped_names())}), an installed spaCy pipeline, or a folder that holds "
-            f"config.cfg or {_DESCRIPTION}."
+            f"({', '.join(shipped_names())}), an installed spaCy pipeline, or a folder that holds "
+            f"config.cfg or {DESCRIPTION}."
         )
     if lang is not None and lang != nlp.lang:
         raise ValueError(f"{model} is for the language {nlp.lang!r}, not {lang!r}. Drop --lang.")
@@ -46,10 +46,6 @@ def load_pipeline(
 def parser_name(nlp: Language) -> str:
     """Name the pipeline's `rsmm_parser` component; of several, the last."""
     return [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == FACTORY][-1]
-
-
-def _shipped_names() -> list[str]:
-    return sorted(path.parent.name for path in _SHIPPED.glob(f"*/{_DESCRIPTION}"))
 
 
 def _require_gpu(gpu_id: int) -> None:
@@ -69,7 +65,7 @@ def _blank_with_parser(lang: str, settings: dict[str, Any]) -> Language:
 
 
 def _load_model(folder: Path, name: str, settings: dict[str, Any]) -> Language:
-    description = folder / _DESCRIPTION
+    description = folder / DESCRIPTION
     try:
         lang = json.loads(description.read_text(encoding="utf-8"))["lang"]
     except (ValueError, KeyError, TypeError) as error:

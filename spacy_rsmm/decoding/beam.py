@@ -11,6 +11,7 @@ from ._mlp import to_mlp
 from ._runtime import share
 from ._stack import NONE, Problem, make_workspace, search, trace
 from .cost import Cost
+from .labelling import sibling_scores
 
 
 def decode(scores: Scores, cost: Cost, width: int, *, cube_pruning: bool = True) -> Parts:
@@ -61,8 +62,7 @@ def _search(
     scores: Scores, cost: Cost, width: int, cube_pruning: bool, gold_prefixes: list[Floats] | None
 ) -> tuple[Parts, Ints]:
     """Return the best state's parts at the last step, or at the most violated; and that step."""
-    pair_costs = torch.as_tensor(cost.grammar.pairs + cost.wrong_pair, device=scores.device)
-    siblings = to_mlp(scores.siblings._replace(bias=scores.siblings.bias + pair_costs))
+    siblings = to_mlp(sibling_scores(scores, cost))
     problem = Problem(
         to_mlp(scores.spans), siblings, scores.cluster_bounds, cost, width, cube_pruning
     )

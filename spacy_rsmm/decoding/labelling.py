@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..scores import Floats, Ints, Parts, Scores, first_fenceposts, first_spans
+from ..scores import Factors, Floats, Ints, Parts, Scores, first_fenceposts, first_spans
 from .cost import Cost, span_costs
 from .potentials import Potentials
 
@@ -45,6 +45,12 @@ def label_scores(scores: Scores, cost: Cost, starts: Ints, ends: Ints) -> tuple[
     return table, open_
 
 
+def sibling_scores(scores: Scores, cost: Cost) -> Factors:
+    """ψ plus the grammar's mask and the cost of a wrong pair, which a gold pair gets back."""
+    costs = torch.as_tensor(cost.grammar.pairs + cost.wrong_pair, device=scores.device)
+    return scores.siblings._replace(bias=scores.siblings.bias + costs)
+
+
 def best_of_clusters(scores: Scores, table: Tensor) -> Tensor:
     """(span, label) to (span, cluster), by max."""
     never = table.new_full((len(table),), -torch.inf)
@@ -71,13 +77,12 @@ def make_potentials(
         table, runs = label_scores(scores, cost, starts[at : at + size], ends[at : at + size])
         r.append(reduce(scores, table))
         open_.append(runs)
-    pair_costs = torch.as_tensor(cost.grammar.pairs + cost.wrong_pair, device=scores.device)
     return Potentials(
         lengths=scores.lengths,
         r=torch.cat(r),
         open=torch.cat(open_),
         under=torch.as_tensor(cost.grammar.under, device=scores.device),
-        siblings=scores.siblings._replace(bias=scores.siblings.bias + pair_costs),
+        siblings=sibling_scores(scores, cost),
         favoured=cost.gold_pairs,
         discount=cost.wrong_pair,
     )

@@ -1,6 +1,5 @@
 """Group phrase labels into the few clusters that sibling scores are given for."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -27,11 +26,6 @@ _MIN_COVERAGE = 0.95  # of a treebank's phrases, for a published grouping to app
 
 # For each label, how often it is found with each parent, sibling and child.
 Contexts = Mapping[str, Counter[str]]
-
-
-def category(label: str) -> str:
-    """Drop the function tags: `NP-SBJ` is an `NP`."""
-    return re.split(r"(?<=.)[-=]", label, maxsplit=1)[0]
 
 
 def group_labels(contexts: Contexts, known: Mapping[str, int]) -> dict[str, int]:

@@ -21,10 +21,11 @@ from .hub import ADAPTER_MARK, describe_encoder, download_encoder, empty_encoder
 from .labels import Inventory
 from .network import Network
 from .quantise import quantise, restore
+from .shipped import DESCRIPTION
 from .specs import NetworkSpec
 
 FORMAT = 1
-DESCRIPTION, WEIGHTS, TOKENIZER = "parser.json", "weights.safetensors", "tokenizer.json"
+WEIGHTS, TOKENIZER = "weights.safetensors", "tokenizer.json"
 _CURE = "Copy or install the model again, or save it again from where it came."
 
 Files = Mapping[str, bytes]

@@ -9,9 +9,10 @@ import numpy as np
 
 from ..decoding.cost import BARE, PHRASE, ROOT, WORD, Grammar
 from ..scores import Floats
+from ..trees.normalise import strip_label
 from ..trees.spans import EMPTY, Chain, to_nodes
 from ..trees.tree import TOP, Tree
-from .clusters import N_GROUPS, category, group_labels
+from .clusters import N_GROUPS, group_labels
 
 CHAIN_SEPARATOR = "+"
 _SPARE_LABEL = "X"  # for a model whose trees had no phrase that may stand below the root
@@ -107,7 +108,7 @@ class Inventory:
     def _cluster(self, label: Label) -> int:
         if label.tag:
             return _PHRASE_OF_ONE_WORD if label.chain else _BARE_WORD
-        return 1 + self.groups.get(category(label.chain[0]), N_GROUPS - 1) if label.chain else 0
+        return 1 + self.groups.get(strip_label(label.chain[0]), N_GROUPS - 1) if label.chain else 0
 
     def _grammar(self) -> Grammar:
         needs = [
@@ -124,9 +125,9 @@ class Inventory:
 
 def _count_contexts(tree: Tree, contexts: dict[str, Counter[str]]) -> None:
     for parent in tree.subtrees():
-        row = ["", *(category(child.label) for child in parent.children), ""]
+        row = ["", *(strip_label(child.label) for child in parent.children), ""]
         for k, child in enumerate(parent.children, 1):
             if child.children:
-                first = category(child.children[0].label)
-                around = f"^{category(parent.label)}", f"<{row[k - 1]}", f">{row[k + 1]}"
+                first = strip_label(child.children[0].label)
+                around = f"^{strip_label(parent.label)}", f"<{row[k - 1]}", f">{row[k + 1]}"
                 contexts[row[k]].update((*around, f"_{first}"))

@@ -14,12 +14,12 @@ from tokenizers import Tokenizer
 
 from ..scores import Ints
 from ..trees.escapes import unescape
+from ..trees.rawtext import TYPED_QUOTES
 
 N_FEATURES = 11  # 0 for the special tokens; then five kinds of letter case, each twice
 _MAX_PIECES = 12  # of a longer word, the first and last six are kept
 _MAX_CHARACTERS = 80
 _MAX_CACHED_WORDS = 100_000
-_TREEBANK_QUOTES = {"``": '"', "''": '"', "`": "'"}
 _TYPOGRAPHY = str.maketrans(
     {**dict.fromkeys("“”„‟«»", '"'), **dict.fromkeys("‘’‚‛ʼ´", "'"), "—": "--", "…": "..."}
     | dict.fromkeys("‐‑‒−", "-")
@@ -59,7 +59,7 @@ class Subwords:
     def _cut(self, word: str) -> list[int]:
         if len(word) > _MAX_CHARACTERS:
             word = word[: _MAX_CHARACTERS // 2] + word[-_MAX_CHARACTERS // 2 :]
-        word = _TREEBANK_QUOTES.get(word) or unescape(word).translate(_TYPOGRAPHY)
+        word = TYPED_QUOTES.get(word) or unescape(word).translate(_TYPOGRAPHY)
         plain = unicodedata.normalize("NFKC", word)
         ids = self._ids(plain)
         if self.unknown in ids:  # bert-base-chinese, for one, has no capital letters

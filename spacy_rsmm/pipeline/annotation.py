@@ -12,7 +12,7 @@ from .characters import make_words
 from .extensions import copy_spans
 from .prediction import Parse
 from .settings import Settings
-from .storage import clear_trees, write_nodes
+from .storage import clear_trees, mark_sentences, write_nodes
 
 
 class DocParse(NamedTuple):
@@ -25,22 +25,14 @@ class DocParse(NamedTuple):
 
 def annotate(doc: Doc, parsed: DocParse, settings: Settings) -> None:
     clear_trees(doc, settings.extension_prefix)
-    starts = parsed.starts
     if parsed.segment and parsed.parses:
-        offsets = [doc[start].idx for start in starts]
-        make_words(doc, [word for parse in parsed.parses for word in word_offsets(parse)])
-        token_starts = doc.to_array("IDX").astype(np.int64)
-        starts = np.searchsorted(token_starts, offsets).tolist()
-    if len(doc) and not doc.has_annotation("DEP"):
-        flags = np.full(len(doc), -1)
-        flags[starts] = 1
-        doc.from_array("SENT_START", flags.astype(np.uint64))  # type: ignore[arg-type]
+        starts, sentences = _segment(doc, parsed)
+    else:
+        starts, sentences = parsed.starts, [word_tokens(parse) for parse in parsed.parses]
+    if not doc.has_annotation("DEP"):
+        mark_sentences(doc, starts)
     add_string = doc.vocab.strings.add
-    for parse in parsed.parses:
-        if parsed.segment:
-            tokens = np.searchsorted(token_starts, [a for a, _ in word_offsets(parse)]).tolist()
-        else:
-            tokens = word_tokens(parse)
+    for parse, tokens in zip(parsed.parses, sentences, strict=True):
         for i, tag in zip(tokens, parse.tags, strict=True):
             token = doc[i]
             if settings.overwrite_tags or not token.tag:
@@ -49,6 +41,16 @@ def annotate(doc: Doc, parsed: DocParse, settings: Settings) -> None:
         write_nodes(doc, tokens, parse.nodes, probability=parse.probability, prefix=prefix)
     if settings.spans_key is not None:
         copy_spans(doc, settings.spans_key, settings.span_labels, settings.extension_prefix)
+
+
+def _segment(doc: Doc, parsed: DocParse) -> tuple[list[int], list[list[int]]]:
+    """Make the words that were found. Returns the sentences' new starts, and their tokens."""
+    starts = [doc[start].idx for start in parsed.starts]
+    sentences = [word_offsets(parse) for parse in parsed.parses]
+    make_words(doc, [word for words in sentences for word in words])
+    token_starts = doc.to_array("IDX").astype(np.int64)
+    tokens = [np.searchsorted(token_starts, [a for a, _ in words]).tolist() for words in sentences]
+    return np.searchsorted(token_starts, starts).tolist(), tokens
 
 
 def word_tokens(parse: Parse) -> list[int]:

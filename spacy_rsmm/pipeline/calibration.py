@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..trees.spans import to_nodes
 from ..trees.tree import Tree
-from .corpus import mark_one_sentence, tree_to_doc
+from .corpus import tree_to_doc
 from .model import shim_of
 from .parser import Parser
 
@@ -40,7 +40,7 @@ class Outcomes(NamedTuple):
 
 def outcomes(parser: Parser, golds: Sequence[Tree]) -> Outcomes:
     """Parse the gold words with a component that has `confidence` switched on."""
-    docs = [mark_one_sentence(tree_to_doc(parser.vocab, gold)) for gold in golds]
+    docs = [tree_to_doc(parser.vocab, gold) for gold in golds]
     rows = []
     for gold, parsed in zip(golds, parser.predict(docs), strict=True):
         right = {node[:3] for node in to_nodes(gold)}

@@ -1,6 +1,6 @@
 """From the spans that must be constituents to the decoder's brackets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -12,13 +12,17 @@ from .sentences import Sentence
 from .settings import Settings
 
 
+def required_spans(doc: Doc, settings: Settings) -> Iterable[Span]:
+    key = settings.constraints_key
+    return () if key is None else doc.spans.get(key, ())
+
+
 def required_brackets(
     doc: Doc, sentences: Sequence[Sentence], settings: Settings, inventory: Inventory
 ) -> list[list[Bracket]]:
     """For each of the Doc's sentences, its brackets, with fenceposts counted from 0."""
     wanted = [(span, "") for span in doc.ents] if settings.constrain_ents else []
-    if settings.constraints_key is not None:
-        wanted += [(span, span.label_) for span in doc.spans.get(settings.constraints_key, ())]
+    wanted += [(span, span.label_) for span in required_spans(doc, settings)]
     brackets: list[list[Bracket]] = [[] for _ in sentences]
     if not wanted or not sentences:
         return brackets

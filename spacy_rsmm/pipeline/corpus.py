@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
@@ -17,7 +15,7 @@ from ..trees.rawtext import spaces_after, with_typed_quotes
 from ..trees.spans import under_top
 from ..trees.tree import Tree
 from ..trees.treebank import Paths, TreebankReader, find_files
-from .storage import read_trees, write_tree
+from .storage import mark_sentences, read_trees, write_tree
 
 
 def tree_to_doc(vocab: Vocab, tree: Tree, *, joint: bool = False) -> Doc:
@@ -26,22 +24,18 @@ def tree_to_doc(vocab: Vocab, tree: Tree, *, joint: bool = False) -> Doc:
     A Doc whose spaces are unknown tells spaCy to give the model the gold words. A joint model must
     find the words itself, so its Docs have their real spaces: none.
     """
-    leaves = tree.leaves()
-    doc = Doc(
-        vocab,
-        words=[leaf.word or "" for leaf in leaves],
-        spaces=[False] * len(leaves) if joint else None,
-        tags=[leaf.label for leaf in leaves],
-    )
-    write_tree(mark_one_sentence(doc), tree)
-    return doc
+    return _reference(vocab, tree, [False] * len(tree.words()) if joint else None)
 
 
 def typed_doc(vocab: Vocab, tree: Tree) -> Doc:
     """Make a reference Doc whose text is what someone would have typed."""
     tree = with_typed_quotes(tree)
+    return _reference(vocab, tree, spaces_after(tree))
+
+
+def _reference(vocab: Vocab, tree: Tree, spaces: list[bool] | None) -> Doc:
     tags = [leaf.label for leaf in tree.leaves()]
-    doc = Doc(vocab, words=tree.words(), spaces=spaces_after(tree), tags=tags)
+    doc = Doc(vocab, words=tree.words(), spaces=spaces, tags=tags)
     write_tree(mark_one_sentence(doc), tree)
     return doc
 
@@ -76,9 +70,8 @@ def make_example(nlp: Language, reference: Doc, *, joint: bool = False) -> Examp
 
 def mark_one_sentence(doc: Doc) -> Doc:
     """Keep any component from splitting a gold sentence."""
-    starts: Any = np.full((len(doc), 1), -1, dtype=np.int64)
-    starts[:1] = 1
-    return doc.from_array(["SENT_START"], starts.astype(np.uint64))
+    mark_sentences(doc, [0])
+    return doc
 
 
 def read_corpus(vocab: Vocab, path: Path) -> Iterator[Doc]:

@@ -17,7 +17,7 @@ from ..trees.spans import under_top
 from ..trees.tree import Tree
 from .annotation import DocParse, to_tree
 from .characters import character_sentences, is_unsegmented, looks_like_chinese_characters
-from .constraints import required_brackets
+from .constraints import required_brackets, required_spans
 from .model import Input, shim_of
 from .prediction import Predictor, Task
 from .sentences import sentence_starts, word_sentences
@@ -99,13 +99,9 @@ class Engine:
         segment = self.inventory.joint and not has_gold_words and bool(self.settings.segment)
         return Request(example.predicted, sorted({0, *later} - {len(texts)}), segment)
 
-    def _required(self, doc: Doc) -> Iterable[Span]:
-        key = self.settings.constraints_key
-        return () if key is None else doc.spans.get(key, ())
-
     def _unbreakable(self, doc: Doc) -> Iterable[Span]:
         yield from doc.ents
-        yield from self._required(doc)
+        yield from required_spans(doc, self.settings)
 
     def _excerpt(self, span: Span) -> Doc:
         """Copy a span's words and the constraints on them."""
@@ -118,7 +114,7 @@ class Engine:
         if self.settings.constrain_ents:
             doc.set_ents(moved(span.ents))
         if (key := self.settings.constraints_key) is not None:
-            doc.spans[key] = moved(self._required(span.doc))
+            doc.spans[key] = moved(required_spans(span.doc, self.settings))
         return doc
 
     def _segments(self, doc: Doc, texts: list[str]) -> bool:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from ..nn.files import DESCRIPTION, from_files, read_folder, read_inventory
+from ..nn.files import from_files, read_folder, read_inventory
 from ..nn.labels import Inventory
 from ..nn.network import Network
+from ..nn.shipped import DESCRIPTION, SHIPPED, shipped_names
 
-SHIPPED = Path(__file__).parents[1] / "models"
 _DEFAULTS = {"en": "en_small", "zh": "zh_base"}
 
 
@@ -46,7 +46,7 @@ def pretrained_inventory(name: str | None, lang: str) -> Inventory | None:
 
 def _find(name: str) -> Path:
     """A shipped model; or a folder that is a model, or a pipeline with one."""
-    shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{DESCRIPTION}"))
+    shipped = shipped_names()
     folder = SHIPPED / name if name in shipped else Path(name).expanduser()
     if (folder / DESCRIPTION).is_file():
         return folder

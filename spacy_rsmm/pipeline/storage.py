@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from spacy.tokens import Doc, Span, Token
 
 from ..trees.spans import from_nodes, to_nodes
@@ -61,6 +62,14 @@ def write_nodes(
 def write_tree(doc: Doc, tree: Tree, prefix: str = "") -> None:
     """Store one sentence's tree, whose offsets are token offsets. Tags stay with the tokens."""
     write_nodes(doc, [leaf.start for leaf in tree.leaves()], to_nodes(tree), prefix=prefix)
+
+
+def mark_sentences(doc: Doc, starts: list[int]) -> None:
+    """Start a sentence at each of these tokens, and at no other."""
+    if len(doc):
+        flags: Any = np.full((len(doc), 1), -1, dtype=np.int64)
+        flags[starts] = 1
+        doc.from_array(["SENT_START"], flags.astype(np.uint64))
 
 
 def has_trees(doc: Doc, prefix: str = "") -> bool:

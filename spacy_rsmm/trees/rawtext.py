@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from .spans import from_nodes, to_nodes, under_top
 from .tree import Tree
 
-_TYPED_QUOTES = {"``": '"', "''": '"', "`": "'"}
+TYPED_QUOTES = {"``": '"', "''": '"', "`": "'"}
 _OPENERS = frozenset("([{“‘$£€#¿¡")
 _CLOSERS = re.compile(r"[.,;:!?)\]}”’%…]+|n['’]t|['’](?:s|m|d|ll|re|ve)", re.IGNORECASE)
 _FUSED = {("can", "not"), ("gon", "na"), ("wan", "na"), ("got", "ta")}
@@ -21,7 +21,7 @@ def with_leaves(tree: Tree, tagged: Sequence[tuple[str, str]]) -> Tree:
 def with_typed_quotes(tree: Tree) -> Tree:
     """Spell the Penn Treebank's quotation marks as people type them."""
     pairs = zip(tree.leaves(), tree.words(), strict=True)
-    return with_leaves(tree, [(leaf.label, _TYPED_QUOTES.get(word, word)) for leaf, word in pairs])
+    return with_leaves(tree, [(leaf.label, TYPED_QUOTES.get(word, word)) for leaf, word in pairs])
 
 
 def detokenise(tree: Tree) -> str:
