@@ -1,6 +1,5 @@
 """The embedded transformer: words in, one vector for each word out, with little work between."""
 
-import random
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +8,7 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from ..scores import Ints
+from .casing import recased
 from .padding import run_padded, take
 from .specs import TransformerSpec
 from .subwords import N_FEATURES, Subwords
@@ -40,7 +40,8 @@ class Encoder(nn.Module):
         if attention != self.transformer.config._attn_implementation:
             self.transformer.set_attn_implementation(attention)
         if self.training:
-            sentences = [self._perhaps_lower(words) for words in sentences]
+            rates = self.spec.lowercase_rate, self.spec.titlecase_rate
+            sentences = [recased(words, *rates) for words in sentences]
         pieces = self.subwords([word for words in sentences for word in words])
         ends = pieces.word_ends[np.cumsum([len(words) for words in sentences]) - 1]
         specials = self.subwords.prefix + self.subwords.suffix
@@ -54,10 +55,6 @@ class Encoder(nn.Module):
 
     def _transform(self, embedded: Tensor, mask: Tensor) -> Tensor:
         return self.transformer(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
-
-    def _perhaps_lower(self, words: Sequence[str]) -> Sequence[str]:
-        lower = random.random() < self.spec.lowercase_rate
-        return [word.lower() for word in words] if lower else words
 
     def _windows(self, ends: Ints) -> tuple[Ints, Ints, Ints]:
         """Lay out the windows end to end, given where each sentence's pieces end.

@@ -20,10 +20,14 @@ ADAPTER_MARK = "lora_"  # in the name of each of an adapter's weights
 def download_encoder(spec: TransformerSpec) -> Encoder:
     """Load the pretrained weights. The hub shows its progress, and keeps a copy for next time."""
     verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()  # or it lists the unused weights of the language-model head
+    logging.set_verbosity_error()  # or it lists the weights that are not used
     try:
         tokenizer = AutoTokenizer.from_pretrained(spec.name)
-        transformer = AutoModel.from_pretrained(spec.name, dtype=torch.float32)
+        config = AutoConfig.from_pretrained(spec.name)
+        n_layers = config.num_hidden_layers
+        if 0 < spec.depth < n_layers:
+            config.num_hidden_layers = spec.depth
+        transformer = AutoModel.from_pretrained(spec.name, config=config, dtype=torch.float32)
     except (OSError, ValueError) as error:
         raise OSError(
             f"Cannot load the encoder {spec.name!r} from the Hugging Face hub or its local cache. "
@@ -32,6 +36,11 @@ def download_encoder(spec: TransformerSpec) -> Encoder:
         ) from error
     finally:
         logging.set_verbosity(verbosity)
+    if spec.depth > n_layers:
+        raise ValueError(
+            f"The encoder's depth is {spec.depth}, but {spec.name} has only {n_layers} layers. "
+            "Lower it, or use 0 for all of them."
+        )
     unknown = tokenizer.unk_token_id or 0
     return _encoder(spec, transformer, Subwords(tokenizer.backend_tokenizer, unknown))
 

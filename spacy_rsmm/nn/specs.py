@@ -12,6 +12,8 @@ class TransformerSpec:
     train_embeddings: bool
     dropout: float
     lowercase_rate: float
+    titlecase_rate: float = 0.0
+    depth: int = 0  # 0 for all the layers
 
 
 @dataclass(frozen=True)

@@ -58,23 +58,41 @@ def build_parser_v1(
 def build_transformer_v1(
     name: str,
     *,
+    depth: int = 0,
     adapter_rank: int = 0,
     learn_rate_scale: float = 0.1,
     train_embeddings: bool = True,
     dropout: float = 0.1,
     lowercase_rate: float = 0.0,
+    titlecase_rate: float = 0.0,
 ) -> TransformerSpec:
     """A Hugging Face encoder inside the parser, which reads each sentence's words on their own.
 
     name: A model on the hub, or a folder.
+    depth: Keep only this many layers, counting from the input; 0 keeps all.
     adapter_rank: Train a LoRA adapter of this rank and leave the encoder as it is; 0 trains it all.
     learn_rate_scale: The encoder's learning rate, as a multiple of the optimizer's.
     train_embeddings: Whether the table of subword vectors learns. Under an adapter it never does.
     lowercase_rate: The share of training sentences that are shown in lower case.
+    titlecase_rate: The share that are Shown in Title Case, like headlines.
     """
-    _at_least(0, adapter_rank=adapter_rank, learn_rate_scale=learn_rate_scale, dropout=dropout)
+    _at_least(0, depth=depth, adapter_rank=adapter_rank)
+    _at_least(0, learn_rate_scale=learn_rate_scale, dropout=dropout)
+    _at_least(0, lowercase_rate=lowercase_rate, titlecase_rate=titlecase_rate)
+    if lowercase_rate + titlecase_rate > 1:
+        raise ValueError(
+            f"The parser's lowercase_rate is {lowercase_rate} and its titlecase_rate is "
+            f"{titlecase_rate}; they are shares, so together they must be at most 1."
+        )
     return TransformerSpec(
-        name, adapter_rank, learn_rate_scale, train_embeddings, dropout, lowercase_rate
+        name=name,
+        depth=depth,
+        adapter_rank=adapter_rank,
+        learn_rate_scale=learn_rate_scale,
+        train_embeddings=train_embeddings,
+        dropout=dropout,
+        lowercase_rate=lowercase_rate,
+        titlecase_rate=titlecase_rate,
     )
 
 

@@ -1,9 +1,14 @@
+import random
+import shutil
+
 import numpy as np
 import pytest
 import tiny
 import torch
+from transformers import AutoModel
 
 from spacy_rsmm import Tree
+from spacy_rsmm.nn.casing import recased
 from spacy_rsmm.nn.dropout import Dropout
 from spacy_rsmm.nn.hub import download_encoder
 from spacy_rsmm.nn.labels import Inventory
@@ -38,6 +43,38 @@ def test_every_word_has_a_bounded_number_of_plain_subwords(encoder):
     assert ids(encoder, "\u200b") == [encoder.subwords.unknown]
     assert len(ids(encoder, "a-" * 2000)) == 12
     assert not set(ids(encoder, "[SEP]")) & set(encoder.subwords.suffix)
+
+
+def test_depth_keeps_the_first_layers(tiny_encoder, tmp_path):
+    folder = shutil.copytree(tiny_encoder, tmp_path / "deep")
+    whole = AutoModel.from_pretrained(folder, num_hidden_layers=3)
+    whole.save_pretrained(folder)
+    for depth, kept in (0, 3), (2, 2), (3, 3):
+        layers = download_encoder(
+            build_transformer_v1(str(folder), depth=depth)
+        ).transformer.encoder
+        assert len(layers.layer) == kept
+        assert all(map(torch.equal, layers.parameters(), whole.encoder.parameters()))
+    with pytest.raises(ValueError, match="has only 3 layers"):
+        download_encoder(build_transformer_v1(str(folder), depth=4))
+
+
+def test_training_sentences_change_their_letter_case():
+    words = ["NASA", "does", "n't", "fly", "iPads"]
+    random.seed(0)
+    assert {" ".join(recased(words, 0.3, 0.3)) for _ in range(100)} == {
+        "NASA does n't fly iPads",
+        "nasa does n't fly ipads",
+        "NASA Does n't Fly iPads",
+        "NASA Does n't fly iPads",
+    }
+    assert all(recased(words, 0, 0) == words for _ in range(100))
+
+
+@pytest.mark.parametrize(("lower", "title"), [(-0.1, 0), (0, -0.1), (0.6, 0.6)])
+def test_the_rates_of_letter_case_are_shares(lower, title):
+    with pytest.raises(ValueError, match="case_rate"):
+        build_transformer_v1("any", lowercase_rate=lower, titlecase_rate=title)
 
 
 def test_a_long_sentence_is_read_in_windows(encoder):
