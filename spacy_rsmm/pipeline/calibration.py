@@ -2,16 +2,23 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.tokens import Doc
 
+from ..nn.network import Output
 from ..trees.spans import to_nodes
 from ..trees.tree import Tree
+from .annotation import DocParse
 from .corpus import tree_to_doc
+from .engine import Engine, Request
 from .model import shim_of
 from .parser import Parser
+from .prediction import Predictor
+from .sentences import Sentence
 
 _N_BINS = 10
 _TEMPERATURES = 0.25, 8.0  # the range that is searched
@@ -38,11 +45,32 @@ class Outcomes(NamedTuple):
         return float(-np.log(likelihoods.clip(1e-4)).mean())
 
 
+@dataclass(frozen=True)
+class _Repeater(Engine):
+    """Parses the same Docs of one sentence again and again, but runs the network only once."""
+
+    outputs: dict[tuple[int, ...], Output] = field(default_factory=dict)
+
+    def _predictor(self, docs: list[Doc]) -> Predictor:
+        predictor = super()._predictor(docs)
+
+        def score(sentences: Sequence[Sentence]) -> Output:
+            key = tuple(sentence.doc for sentence in sentences)
+            if key not in self.outputs:
+                self.outputs[key] = predictor.score(sentences)
+            return self.outputs[key]
+
+        return replace(predictor, score=score)
+
+
 def outcomes(parser: Parser, golds: Sequence[Tree]) -> Outcomes:
     """Parse the gold words with a component that has `confidence` switched on."""
-    docs = [tree_to_doc(parser.vocab, gold) for gold in golds]
+    return _compare(golds, parser.predict(tree_to_doc(parser.vocab, gold) for gold in golds))
+
+
+def _compare(golds: Sequence[Tree], predicted: list[DocParse]) -> Outcomes:
     rows = []
-    for gold, parsed in zip(golds, parser.predict(docs), strict=True):
+    for gold, parsed in zip(golds, predicted, strict=True):
         right = {node[:3] for node in to_nodes(gold)}
         nodes = (node for node in parsed.parses[0].nodes if node.chain)
         rows += [(n.confidence, n[:3] in right) for n in nodes if n.confidence is not None]
@@ -53,10 +81,12 @@ def outcomes(parser: Parser, golds: Sequence[Tree]) -> Outcomes:
 def fit_temperature(parser: Parser, golds: Sequence[Tree]) -> float:
     """Give the model the temperature of least log loss, by a golden-section search."""
     network = shim_of(parser.model).network
+    engine = _Repeater(parser.model, parser.decoder, parser.settings)
+    requests = [Request(tree_to_doc(parser.vocab, gold)) for gold in golds]
 
     def loss(log_temperature: float) -> float:
         network.temperature = math.exp(log_temperature)
-        return outcomes(parser, golds).log_loss()
+        return _compare(golds, engine.parse(requests)).log_loss()
 
     near, far = map(math.log, _TEMPERATURES)
     best = far + _GOLDEN * (near - far)

@@ -173,6 +173,11 @@ def test_calibration(load):
     before = outcomes(parser, wrong).log_loss()
     assert fit_temperature(parser, right) < 1 < fit_temperature(parser, wrong)
     assert outcomes(parser, wrong).log_loss() < before
+    calls = []
+    network = shim_of(parser.model).for_parsing("fp32")
+    with network.register_forward_hook(lambda *_: calls.append(1)):
+        fit_temperature(parser, right)
+    assert len(calls) == 1
 
 
 def constrained(nlp, *spans):
