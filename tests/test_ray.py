@@ -1,8 +1,4 @@
 import json
-import os
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -11,6 +7,7 @@ pytest.importorskip("ray.data", reason="install the extra [ray]")
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from local_ray import run_job
 
 from spacy_rsmm import Tree
 from spacy_rsmm.ray import parse_corpus
@@ -22,24 +19,13 @@ BODIES = ["Ships dock.", None, "", "word " * 50, "Kites soar."]
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """Run both jobs on one cluster, which talks to nothing but itself."""
+    """Run both jobs on one cluster."""
     folder = tmp_path_factory.mktemp("ray")
     lines = [json.dumps(row, ensure_ascii=False).encode() for row in GOOD]
     lines[5:5] = BAD
     (folder / "in.jsonl").write_bytes(b"\xef\xbb\xbf" + b"\r\n".join(lines) + b"\r\n\r\n")
     pq.write_table(pa.table({"id": range(5), "body": BODIES}), folder / "in.parquet")
-    # Without this file Ray asks the clouds' metadata servers where it runs, statistics or not.
-    (folder / "ray_bootstrap_config.yaml").write_text("{}")
-    environment = {
-        **os.environ,
-        "HOME": str(folder),
-        "RAY_USAGE_STATS_ENABLED": "0",
-        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # keeps to loopback, on Linux too
-    }
-    job = [sys.executable, Path(__file__).with_name("ray_job.py")]
-    with tempfile.TemporaryDirectory() as short:  # the paths of sockets have a limit
-        environment["RAY_TMPDIR"] = short
-        subprocess.run(job, cwd=folder, env=environment, check=True, timeout=600)
+    run_job(Path(__file__).with_name("ray_job.py"), folder)
     return folder
 
 
