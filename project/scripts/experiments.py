@@ -6,14 +6,15 @@ stopped and started again, and several copies can share the seeds.
 """
 
 import json
-import statistics
 import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import spacy
+import torch
 import typer
+from experiments_report import MANY_CHILDREN, plot, table
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from thinc.api import Config
@@ -27,7 +28,6 @@ from spacy_rsmm.trees.treebank import write_treebank
 
 PARAMS = replace(COLLINS, delete_labels=COLLINS.delete_labels | {"NML"})
 N_TREES = 5000
-MANY_CHILDREN = 6  # this many or more are counted together
 
 
 @dataclass(frozen=True)
@@ -84,11 +84,11 @@ RUNS = {
 }
 
 
-def make_config(run: Run, trees: Path, seed: int, steps: int) -> Config:
+def make_config(run: Run, trees: Path, seed: int, steps: int, bfloat16: bool) -> Config:
     config = spacy.util.load_config(Path(__file__).parents[1] / run.setup.config)
     parser, training = config["components"]["rsmm_parser"], config["training"]
-    parser.update(decoder=run.decoder, loss=run.loss)
-    parser["model"].update(run.model, joint=run.setup.joint)
+    parser.update(decoder=run.decoder, loss=run.loss, precision="fp32")
+    parser["model"].update(run.model, joint=run.setup.joint, mixed_precision=bfloat16)
     config["system"]["seed"] = seed
     config["corpora"]["train"].update(path=str(trees), joint=run.setup.joint)
     # spaCy insists on evaluating, but no checkpoint is chosen by it.
@@ -103,7 +103,10 @@ def carry_out(run: Run, corpus: Path, seed: int, scale: float, gpu_id: int) -> d
     with tempfile.TemporaryDirectory() as folder:
         sample = Path(folder) / "train.txt"
         write_treebank(sample, trees[:: max(1, len(trees) // N_TREES)])
-        config = make_config(run, sample, seed, max(1, round(run.setup.steps * scale)))
+        steps = max(1, round(run.setup.steps * scale))
+        capabilities = torch.cpu.get_capabilities()
+        bfloat16 = gpu_id >= 0 or any(map(capabilities.get, ["avx512_bf16", "amx_bf16"]))
+        config = make_config(run, sample, seed, steps, bfloat16)
         nlp, _ = train(init_nlp(config, use_gpu=gpu_id), use_gpu=gpu_id)
     gold = list(read_treebank(corpus / f"{run.setup.corpus}.test.txt"))
     metrics = score_trees(gold, parse_gold(nlp, gold, raw=run.setup.joint).trees, PARAMS)
@@ -112,23 +115,6 @@ def carry_out(run: Run, corpus: Path, seed: int, scale: float, gpu_id: int) -> d
         for n in range(1, MANY_CHILDREN + 1)
     ]
     return {"f1": metrics.brackets.f1, "seg_f1": metrics.words.f1, "by_children": by_children}
-
-
-def report(results: Path) -> str:
-    """A table of means and standard deviations over the seeds."""
-
-    def cell(values: tuple[float, ...]) -> str:
-        spread = f" ± {100 * statistics.stdev(values):.2f}" if len(values) > 1 else ""
-        return f"{100 * statistics.mean(values):.2f}{spread}"
-
-    children = [*map(str, range(1, MANY_CHILDREN)), f"{MANY_CHILDREN} or more children"]
-    rows = [["Run", "Seeds", "F1", "Segmentation F1", *children]]
-    rows.append(["---"] * len(rows[0]))
-    for name in RUNS:
-        if found := [json.loads(path.read_text()) for path in results.glob(f"{name}.*.json")]:
-            scores = ([it["f1"], it["seg_f1"], *it["by_children"]] for it in found)
-            rows.append([name, str(len(found)), *map(cell, zip(*scores, strict=True))])
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def main(
@@ -148,7 +134,8 @@ def main(
                 path = results / f"{name}.{number}.json"
                 if name.startswith(only) and not path.exists():
                     path.write_text(json.dumps(carry_out(run, corpus, number, scale, gpu_id)))
-        print(report(results))
+        print(table(results, RUNS), end="")
+        plot(results).savefig(results / "children.png", dpi=110)
 
 
 if __name__ == "__main__":
