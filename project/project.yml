@@ -11,11 +11,15 @@ vars:
   ctb: assets/ctb
   open: assets/open
   open_host: https://github.com
+  # For distilling: NLTK's data, which is fetched likewise, and the model that parses its text.
+  texts: assets/nltk_data
+  teacher: en_base
   # Which config each workflow trains.
   ptb_config: ../configs/ptb.cfg
   ctb_config: ../configs/ctb.cfg
   ctb_joint_config: ../configs/ctb_joint.cfg
   en_small_config: configs/en_small.cfg
+  en_small_distil_config: configs/en_small_distil.cfg
   en_base_config: configs/en_base.cfg
   zh_base_config: configs/zh_base.cfg
   # The run that `resume` continues.
@@ -27,7 +31,8 @@ workflows:
   ptb: [convert-ptb, train-ptb, evaluate-ptb, package-ptb]
   ctb: [convert-ctb, train-ctb, evaluate-ctb, package-ctb]
   ctb-joint: [convert-ctb-joint, train-ctb-joint, evaluate-ctb-joint, package-ctb-joint]
-  open: [fetch-open, convert-open, train-open, ship-open, evaluate-open, package-open]
+  open:
+    [fetch-open, convert-open, train-open, label-text, distil-open, ship-open, evaluate-open, package-open]
   open-base:
     [fetch-open, convert-open, train-open-base, ship-open-base, evaluate-open-base, package-open-base]
   open-zh: [fetch-open, convert-open, train-open-zh, ship-open-zh, evaluate-open-zh, package-open-zh]
@@ -163,12 +168,37 @@ commands:
     outputs: [corpus/open]
 
   - name: train-open
-    help: Train en_small.
+    help: Train the first stage of en_small.
     script:
       - >-
-        python scripts/train.py "${vars.en_small_config}" training/en_small --gpu-id ${vars.gpu_id}
-        --paths.corpus corpus/open
+        python scripts/train.py "${vars.en_small_config}" training/en_small_first
+        --gpu-id ${vars.gpu_id} --paths.corpus corpus/open
     deps: ["${vars.en_small_config}", corpus/open]
+    outputs: [training/en_small_first/model-best]
+
+  - name: label-text
+    help: Parse open text with the model --vars.teacher.
+    script:
+      - >-
+        python scripts/label_text.py "${vars.teacher}" corpus/model_labelled/trees.txt
+        --texts "${vars.texts}" --gpu-id ${vars.gpu_id}
+        --held-out corpus/open/masc.dev.txt --held-out corpus/open/masc.test.txt
+        --held-out corpus/open/mctb_en.dialogue.txt --held-out corpus/open/mctb_en.law.txt
+    deps: [corpus/open, scripts/label_text.py]
+    outputs: [corpus/model_labelled/trees.txt]
+
+  - name: distil-open
+    help: Train the second stage of en_small, with the model-labelled trees too.
+    script:
+      - >-
+        python scripts/train.py "${vars.en_small_distil_config}" training/en_small
+        --gpu-id ${vars.gpu_id} --paths.corpus corpus/open
+        --paths.start training/en_small_first/model-best --paths.labelled corpus/model_labelled
+    deps:
+      - "${vars.en_small_distil_config}"
+      - corpus/open
+      - corpus/model_labelled/trees.txt
+      - training/en_small_first/model-best
     outputs: [training/en_small/model-best]
 
   - name: ship-open
@@ -292,6 +322,6 @@ commands:
     help: Test the papers' claims, in 33 runs of about ten minutes. Finished runs are kept.
     script:
       - python scripts/experiments.py corpus/open metrics/experiments --gpu-id ${vars.gpu_id}
-    deps: [corpus/open, scripts/experiments.py]
+    deps: [corpus/open, scripts/experiments.py, scripts/experiments_report.py]
     outputs_no_cache: [metrics/experiments]
     no_skip: true

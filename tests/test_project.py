@@ -8,29 +8,15 @@ from pathlib import Path
 import pytest
 import spacy
 import standins
+from commands import run_here
 from spacy.cli import app as spacy_app
 from typer.testing import CliRunner
 from weasel.cli import run as weasel
 
-import spacy_rsmm.cli  # noqa: F401
 from spacy_rsmm import read_treebank
 
 REPOSITORY = Path(__file__).parents[1]
 SOURCES = runpy.run_path(str(REPOSITORY / "project/scripts/fetch_open.py"))["SOURCES"].values()
-
-
-def run_here(command, capture=False):
-    """Run a step in this process: a new one would spend seconds on importing spaCy and torch."""
-    _, *arguments = command
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as stop:
-        patch.setattr(sys, "argv", arguments)
-        if arguments[:2] == ["-m", "spacy"]:
-            spacy_app(arguments[2:])
-        patch.syspath_prepend("scripts")
-        runpy.run_path(arguments[0], run_name="__main__")
-        sys.exit(0)
-    if stop.value.code:
-        raise stop.value
 
 
 class Project:
@@ -167,7 +153,8 @@ def test_open_data_is_fetched_split_and_cleaned(project, host):
 
 
 @pytest.mark.parametrize(
-    ("workflow", "model", "test_set"), [("open", "en_small", "masc"), ("open-zh", "zh_base", "raw")]
+    ("workflow", "model", "test_set"),
+    [("open-base", "en_base", "masc"), ("open-zh", "zh_base", "raw")],
 )
 def test_the_open_workflows_rebuild_a_model(project, no_wheel, host, workflow, model, test_set):
     lang = model[:2]
@@ -175,7 +162,25 @@ def test_the_open_workflows_rebuild_a_model(project, no_wheel, host, workflow, m
     config = standins.tiny_config(project.folder / "tiny.cfg", lang, lang == "zh", corpus)
     project.run(workflow, open_host=host, **{f"{model}_config": config})
     assert project.scores(f"{model}.{test_set}")["brackets_f"] > 0.5
-    assert list(project.folder.glob(f"packages/{lang}_rsmm_{model[3:]}-0.1.0/setup.py"))
+    assert list(project.folder.glob(f"packages/{lang}_rsmm_base-0.1.0/setup.py"))
+
+
+def test_en_small_is_rebuilt_with_a_teachers_trees(project, no_wheel, host):
+    distil = spacy.util.load_config(REPOSITORY / "project/configs/en_small_distil.cfg")
+    distil["training"].update(max_steps=4, eval_frequency=2)
+    distil.to_disk(project.folder / "distil.cfg", interpolate=False)
+    project.run(
+        "open",
+        open_host=host,
+        texts=standins.make_texts(project.folder / "texts"),
+        teacher="training/en_small_first/model-best",
+        en_small_config=standins.tiny_config(project.folder / "tiny.cfg", corpus="masc"),
+        en_small_distil_config="distil.cfg",
+    )
+    assert project.numbers("model_labelled/trees.txt")[0] == 31
+    assert sorted(project.numbers("model_labelled/trees.txt")) == list(range(31, 37))
+    assert project.scores("en_small.masc")["brackets_f"] > 0.5
+    assert list(project.folder.glob("packages/en_rsmm_small-0.1.0/setup.py"))
 
 
 def test_evaluating_from_raw_text_uses_the_tokenizer(project, tmp_path):
