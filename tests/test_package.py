@@ -67,14 +67,20 @@ def test_the_exports():
 
 @pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.name)
 def test_configs_pass_debug_config(path):
-    names = spacy.util.load_config(path)["paths"].keys() & {"train", "dev", "corpus"}
+    names = spacy.util.load_config(path)["paths"].keys() & {
+        "train",
+        "dev",
+        "corpus",
+        "start",
+        "labelled",
+    }
     overrides = [f"--paths.{name}=." for name in names]
     result = CliRunner().invoke(app, ["debug", "config", str(path), *overrides])
     assert "Config is valid" in result.output
 
 
 def test_shipped_models_keep_to_their_sizes_and_have_cards():
-    limits = {"en_small": 20e6, "zh_base": 8e6}
+    limits = {"en_small": 20e6, "en_base": 8e6, "zh_base": 8e6}
     assert {folder.name for folder in (PACKAGE / "models").iterdir()} == set(limits)
     for name, limit in limits.items():
         files = {path.name: path.stat().st_size for path in (PACKAGE / "models" / name).iterdir()}
