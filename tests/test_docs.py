@@ -2,6 +2,7 @@
 
 import doctest
 import glob
+import importlib.util
 import json
 import os
 import re
@@ -50,7 +51,8 @@ def run_line(line):
     for written, used in ADJUSTED.items():
         line = line.replace(written, used)
     words = shlex.split(line, comments=True)
-    if words and words[0] in ("spacy", "python") and "|" not in words:
+    needs_own_process = {"|", "benchmarks/cpu.py"} & set(words)  # benepar takes our extensions
+    if words and words[0] in ("spacy", "python") and not needs_own_process:
         run_here([found for word in words for found in sorted(glob.glob(word)) or [word]])  # noqa: PTH207
     else:
         environment = os.environ | PIP | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
@@ -65,8 +67,8 @@ def test_no_kind_of_example_is_left_out():
 
 @pytest.mark.parametrize("page", pages_with("sh"))
 def test_the_commands_run(page, folder, capfd):
-    if page == "docs/speed.md":
-        pytest.importorskip("benepar")
+    if page == "docs/speed.md" and not importlib.util.find_spec("benepar"):
+        pytest.skip("install the extra [benepar]")
     for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
         run_line(line)
     assert capfd.readouterr().out
