@@ -41,8 +41,7 @@ def make_folder(folder, tiny_model):
 
 def _add_project(folder, tiny_model):
     """The real scripts, with configs that train in a second and with the data already fetched."""
-    for name in "scripts", "configs":
-        shutil.copytree(REPOSITORY / "project" / name, folder / "project" / name)
+    shutil.copytree(REPOSITORY / "project/scripts", folder / "project/scripts")
     for name in "project.yml", "requirements.txt":
         shutil.copy(REPOSITORY / "project" / name, folder / "project")
     for name in "cpu", "ptb":
@@ -65,9 +64,8 @@ def _add_project(folder, tiny_model):
 def _add_trees(folder):
     trees = "".join(f"(TOP {' '.join(standins.english(n).split())})\n" for n in range(10))
     parts = [f"treebank/{part}/a.mrg" for part in ("train", "dev", "test", "news", "blogs")]
-    for name in *parts, "treebank/a.mrg", "sample.mrg", "test.mrg":
-        write(folder / name, trees)
-    for name in "gold.txt", "predicted.txt", "theirs.txt":
+    files = "treebank/a.mrg", "sample.mrg", "test.mrg", "gold.txt", "predicted.txt", "theirs.txt"
+    for name in *parts, *files:
         write(folder / name, trees)
     write(folder / "nk.prm", "LABELED 1\nDELETE_LABEL TOP\n")
 

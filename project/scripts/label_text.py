@@ -20,7 +20,7 @@ from spacy_rsmm import read_treebank
 from spacy_rsmm.cli.loading import load_pipeline
 from spacy_rsmm.cli.reporting import friendly_errors
 from spacy_rsmm.pipeline.corpus import mark_one_sentence
-from spacy_rsmm.pipeline.sentences import sentence_starts
+from spacy_rsmm.pipeline.sentences import sentence_starts, word_sentences
 from spacy_rsmm.trees.treebank import write_treebank
 
 LENGTHS = range(5, 61)  # in words; a shorter sentence teaches little
@@ -93,10 +93,9 @@ def sentences(nlp: Language, paragraphs: Iterable[str]) -> Iterator[list[str]]:
     for paragraph in paragraphs:
         doc = nlp.make_doc(" ".join(paragraph.split()))
         words = [token.text for token in doc]
-        starts = sentence_starts(doc, words)
-        for start, end in zip(starts, [*starts[1:], len(words)], strict=True):
-            if end - start in LENGTHS:
-                yield words[start:end]
+        for sentence in word_sentences(0, words, sentence_starts(doc, words)):
+            if len(sentence.units) in LENGTHS:
+                yield sentence.units
 
 
 def sample(candidates: Iterable[list[str]], n_words: int, seen: set[str]) -> Iterator[list[str]]:
