@@ -40,11 +40,11 @@ class MaxMargin:
         _check_cost(self.cost)
 
     def __call__(self, scores: Scores, gold: Parts, grammar: Grammar, search: Search) -> Tensor:
-        kind = self.cost
-        if isinstance(search, CKY):
+        kind, binarised = self.cost, isinstance(search, CKY)
+        if binarised:
             scores, kind = scores.without_siblings(), "spans" if kind == "siblings" else kind
-        found = search(scores, training_cost(scores.lengths, grammar, gold, kind))
-        return _hinge(scores, found, gold)
+        cost = training_cost(scores.lengths, grammar, gold, kind, binarised=binarised)
+        return _hinge(scores, search(scores, cost), gold)
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,16 @@ from importlib import import_module
 import nltk
 import pytest
 import spacy
+import torch
+from oracle import GRAMMAR, random_scores
 from parsed_docs import BRIDGE, JAM, KITES, RUN, no_extensions, parsed_doc
 from spacy.tokens import Span
 
 from spacy_rsmm import NonConstituentException, register_extensions
+from spacy_rsmm.decoding.cost import parsing_cost
+from spacy_rsmm.decoding.decoders import CKY
+from spacy_rsmm.decoding.labelling import all_spans
+from spacy_rsmm.losses import MaxMargin
 
 PREFIX = "rsmm_"
 
@@ -89,3 +95,18 @@ def test_the_component_runs_beside_benepar(benepar):
     assert doc[:]._.labels == ("THEIRS",)
     assert "THEIRS" not in doc[:]._.rsmm_labels
     assert doc._.rsmm_parse_tree.words() == ["Red", "kites", "soar", "."]
+
+
+@pytest.mark.filterwarnings("ignore:.*arg_constraints")
+def test_cky_is_trained_with_benepars_loss(benepar):
+    n = 25
+    scores = random_scores([n], 0)
+    scores.spans.weight[0] = scores.spans.bias[0] = 0  # there, ∅ scores 0 on a single word too
+    gold = CKY()(random_scores([n], 1), parsing_cost(scores.lengths, GRAMMAR))
+    starts, ends = all_spans(scores.lengths)
+    logits, labels = torch.zeros(1, n, n, len(scores.clusters)), torch.full((1, n, n), -100)
+    logits[0, starts, ends - 1], labels[0, starts, ends - 1] = scores.spans(starts, ends), 0
+    labels[0, gold.nodes[:, 0], gold.nodes[:, 1] - 1] = torch.as_tensor(gold.nodes[:, 2])
+    theirs = import_module("benepar.decode_chart").SpanClassificationMarginLoss()(logits, labels)
+    ours = MaxMargin("spans")(scores, gold, GRAMMAR, CKY())
+    assert ours.item() == pytest.approx(theirs.item(), abs=1e-3)

@@ -1,7 +1,7 @@
 """CKY with hidden ∅ nodes, the baseline of both papers: no sibling scores, and O(n³) time.
 
-A hidden node scores 0, so all binarisations of a tree tie, and only the left-branching one is
-built. A hidden node is then an unfinished run of siblings, and pays that cost.
+A hidden node scores 0, so in parsing all binarisations of a tree tie. In training it pays the cost
+of an unfinished run of siblings, and the search finds the costliest binarisation.
 """
 
 import numpy as np
@@ -23,7 +23,10 @@ def decode(scores: Scores, cost: Cost) -> Parts:
 
 
 def best_nodes(potentials: Potentials, pairs: Floats) -> tuple[Floats, Ints]:
-    """Decode with the grammar's mask on sibling `pairs` in place of ψ."""
+    """Decode with the grammar's mask on sibling `pairs` in place of ψ.
+
+    The mask must divide the clusters into classes, since any child stands for its whole run.
+    """
     batch, mask = to_batch(potentials), pairs.reshape(potentials.under.shape)
     totals = np.empty(len(potentials.lengths), np.float32)
     nodes = share(lambda hand: _decode(batch, mask, hand, totals), potentials.lengths**3 // 30)
@@ -48,36 +51,38 @@ def _decode(batch: Batch, mask: Floats, sentences: Ints, totals: Floats) -> Ints
     for sentence in sentences:
         first = batch.first_fenceposts[sentence]
         n = batch.first_fenceposts[sentence + 1] - first - 1
-        node = np.empty((n + 1, n_clusters, n), np.float32)  # (j, c, i)
+        # The best node over a span, hidden or not. A hidden one has its last child's cluster.
+        right = np.empty((n + 1, n_clusters, n), np.float32)  # (j, c, i)
         left = np.empty((n, n_clusters, n + 1), np.float32)  # (i, c, j): before a sibling of c
-        # For each span and cluster: where the last child starts, if it has that cluster; a node's
-        # last child's cluster; the cluster before a sibling; and whether that is in a hidden node.
+        # For each span and cluster: where the right half starts, if it has that cluster; a node's
+        # last child's cluster; the cluster before a sibling; and whether the best node is hidden.
         split, last, previous, hidden = np.zeros((4, n, n + 1, n_clusters), np.int16)
-        run, either = np.empty((2, n_clusters), np.float32)
+        run, node, either = np.empty((3, n_clusters), np.float32)
         for j in range(1, n + 1):
             for i in range(j - 1, -1, -1):
                 span = batch.first_spans[sentence] + span_index(n, i, j)
                 for c in range(n_clusters):
-                    run[c], offset = _best_sum(left[i, c, i + 1 : j], node[j, c, i + 1 : j])
+                    run[c], offset = _best_sum(left[i, c, i + 1 : j], right[j, c, i + 1 : j])
                     split[i, j, c] = i + 1 + offset
                 for c in range(n_clusters):
                     children, last[i, j, c] = _best_sum(run, under[c])
-                    node[j, c, i] = r[span, c] + (children if j - i > 1 else 0)
-                    hidden[i, j, c] = run[c] + batch.open[span] > node[j, c, i]
-                    either[c] = max(run[c] + batch.open[span], node[j, c, i])
+                    node[c] = r[span, c] + (children if j - i > 1 else 0)
+                    hidden[i, j, c] = run[c] + batch.open[span] > node[c]
+                    right[j, c, i] = either[c] = max(run[c] + batch.open[span], node[c])
                 for c in range(n_clusters):
                     left[i, c, j], previous[i, j, c] = _best_sum(either, before[c])
-        totals[sentence] = node[n, :, 0].max()
-        done, count = count, add_node(nodes, count, first, first + n, node[n, :, 0].argmax())
-        while done < count:
-            i, j, c = nodes[done, 0] - first, nodes[done, 1] - first, nodes[done, 2]
-            done += 1
-            more, c = j - i > 1, last[i, j, c]
-            while more:  # the children, from right to left
+        totals[sentence], root = node.max(), node.argmax()  # the last span is the whole sentence
+        hidden[0, n, root] = False
+        waiting = np.empty((n, 3), np.int64)
+        size = add_node(waiting, 0, 0, n, root)
+        while size:
+            size -= 1
+            i, j, c = waiting[size]
+            if not hidden[i, j, c]:
+                count = add_node(nodes, count, first + i, first + j, c)
+                c = last[i, j, c]
+            if j - i > 1:
                 d = split[i, j, c]
-                count = add_node(nodes, count, first + d, first + j, c)
-                j, c = d, previous[i, d, c]
-                more = hidden[i, j, c] != 0
-                if not more:
-                    count = add_node(nodes, count, first + i, first + j, c)
+                size = add_node(waiting, size, i, d, previous[i, d, c])
+                size = add_node(waiting, size, d, j, c)
     return nodes[:count]

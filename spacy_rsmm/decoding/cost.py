@@ -52,8 +52,9 @@ class Cost(NamedTuple):
     bracket_ends: Ints  # (bracket,)
     bracket_labels: Floats  # (bracket + 1, label); the last row, of zeros, is for other spans
     inside: Ints  # (fencepost, 2): the narrowest bracket that has the fencepost strictly inside
-    broken_by_node: float
-    broken_by_run: float
+    crossed_by_node: float
+    crossed_by_run: float
+    equalled_by_run: float
     latest_start: Ints  # (fencepost,): the beam may pass here only from a state that starts by this
     gold_pairs: Ints  # (fencepost, 3): left start, right end, pair; -1 where there is none
     wrong_pair: float
@@ -75,12 +76,17 @@ def parsing_cost(
     spans = np.array(list(merged), dtype=np.int64)
     np.minimum.at(cost.latest_start, spans[:, 1], spans[:, 0])
     cost = _with_brackets(cost, spans, np.stack(list(merged.values())))
-    return cost._replace(broken_by_node=-np.inf, broken_by_run=-np.inf)
+    return cost._replace(crossed_by_node=-np.inf, crossed_by_run=-np.inf, equalled_by_run=-np.inf)
 
 
-def training_cost(lengths: Ints, grammar: Grammar, gold: Parts, kind: str) -> Cost:
+def training_cost(
+    lengths: Ints, grammar: Grammar, gold: Parts, kind: str, *, binarised: bool = False
+) -> Cost:
     """Charge 1 for each wrong node; and for each wrong sibling pair or broken gold bracket, if
-    `kind` is "siblings" or "cross-span". The gold tree costs nothing."""
+    `kind` is "siblings" or "cross-span". The gold tree costs nothing.
+
+    In a `binarised` tree a run of siblings is a node labelled ∅, so on a gold span it is wrong.
+    """
     cost = _base(lengths, grammar, None)
     wrong = (np.arange(len(grammar.needs)) != EMPTY_LABEL).astype(np.float32)
     nodes = gold.nodes[gold.nodes[:, 2] != EMPTY_LABEL]
@@ -89,7 +95,8 @@ def training_cost(lengths: Ints, grammar: Grammar, gold: Parts, kind: str) -> Co
     cost.gold_pairs[gold.pairs[:, 1]] = gold.pairs[:, [0, 2, 3]]
     return _with_brackets(cost, nodes[:, :2], labels)._replace(
         by_place=cost.by_place + wrong,
-        broken_by_run=float(kind == "cross-span"),
+        crossed_by_run=float(kind == "cross-span"),
+        equalled_by_run=float(kind == "cross-span" or binarised),
         wrong_pair=float(kind == "siblings"),
     )
 
@@ -116,8 +123,9 @@ def _base(lengths: Ints, grammar: Grammar, edges: Ints | None) -> Cost:
         bracket_ends=np.zeros(0, np.int64),
         bracket_labels=np.zeros((1, len(grammar.needs)), np.float32),
         inside=np.tile([0, firsts[-1]], (firsts[-1], 1)),
-        broken_by_node=0.0,
-        broken_by_run=0.0,
+        crossed_by_node=0.0,
+        crossed_by_run=0.0,
+        equalled_by_run=0.0,
         latest_start=latest_start,
         gold_pairs=np.full((firsts[-1], 3), -1),
         wrong_pair=0.0,
@@ -168,9 +176,9 @@ def span_cost(cost: Cost, start: int, end: int) -> tuple[int, int, float, float]
     for candidate in range(cost.first_bracket[start], cost.first_bracket[start + 1]):
         if cost.bracket_ends[candidate] == end:
             bracket = candidate
-    crosses = end > cost.inside[start, 1] or start < cost.inside[end, 0]
-    node = cost.broken_by_node if crosses else 0.0
-    return place, bracket, node, cost.broken_by_run if crosses or bracket != none else 0.0
+    if end > cost.inside[start, 1] or start < cost.inside[end, 0]:
+        return place, bracket, cost.crossed_by_node, cost.crossed_by_run
+    return place, bracket, 0.0, cost.equalled_by_run if bracket != none else 0.0
 
 
 @kernel

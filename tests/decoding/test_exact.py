@@ -9,7 +9,7 @@ import torch
 from backends import DIFFERENTIABLE, EXACT, backend, decode
 from oracle import GRAMMAR, random_scores
 
-from spacy_rsmm.decoding import cky, reference
+from spacy_rsmm.decoding import reference
 from spacy_rsmm.decoding.cost import COSTS, parsing_cost, training_cost
 from spacy_rsmm.decoding.labelling import make_potentials, sum_of_clusters
 from spacy_rsmm.scores import Parts
@@ -119,17 +119,6 @@ def test_costs_equal_their_definitions(kind, seed):
     (tree,) = oracle.trees_of(found, scores)
     assert found.totals[0] == pytest.approx(expected, abs=1e-4)
     assert score(tree) + cost_of(tree, gold_tree, kind) == pytest.approx(expected, abs=1e-4)
-
-
-@pytest.mark.parametrize("kind", [None, "spans", "cross-span"])
-def test_cky_equals_the_exact_decoder_without_sibling_scores(kind):
-    scores = random_scores([1, 2, 5, 17, 30], seed=5)
-    cost = parsing_cost(scores.lengths, GRAMMAR)
-    if kind is not None:
-        cost = training_cost(scores.lengths, GRAMMAR, random_gold(scores, 5), kind)
-    expected, found = decode("_numba", scores.without_siblings(), cost), cky.decode(scores, cost)
-    assert found.totals == pytest.approx(expected.totals, abs=1e-3)
-    assert found.nodes.tolist() == expected.nodes.tolist()
 
 
 def test_parts_list_the_sibling_pairs():
