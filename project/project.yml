@@ -24,6 +24,8 @@ vars:
   zh_base_config: configs/zh_base.cfg
   # The run that `resume` continues.
   run: training/ptb
+  # Multiplies the experiments' numbers of steps.
+  scale: 1.0
 
 directories: [corpus, training, metrics, packages]
 
@@ -319,9 +321,11 @@ commands:
     outputs: ["packages/zh_rsmm_base-${vars.version}/dist"]
 
   - name: run-experiments
-    help: Test the papers' claims, in 33 runs of about ten minutes. Finished runs are kept.
+    help: Test the papers' claims, in 33 runs of up to ten minutes. Finished runs are kept.
     script:
-      - python scripts/experiments.py corpus/open metrics/experiments --gpu-id ${vars.gpu_id}
-    deps: [corpus/open, scripts/experiments.py, scripts/experiments_report.py]
+      - >-
+        python scripts/experiments.py corpus/open metrics/experiments
+        --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+    deps: [corpus/open]
     outputs_no_cache: [metrics/experiments]
     no_skip: true
