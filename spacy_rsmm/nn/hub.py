@@ -1,5 +1,7 @@
 """Build the embedded encoder: from the Hugging Face hub, or from a saved description."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -19,30 +21,36 @@ ADAPTER_MARK = "lora_"  # in the name of each of an adapter's weights
 
 def download_encoder(spec: TransformerSpec) -> Encoder:
     """Load the pretrained weights. The hub shows its progress, and keeps a copy for next time."""
+    with _loading(spec.name):
+        config = AutoConfig.from_pretrained(spec.name)
+    if spec.depth > config.num_hidden_layers:
+        raise ValueError(
+            f"The encoder's depth is {spec.depth}, but {spec.name} has only "
+            f"{config.num_hidden_layers} layers. Lower it, or use 0 for all of them."
+        )
+    if 0 < spec.depth < config.num_hidden_layers:
+        config.num_hidden_layers = spec.depth
+    with _loading(spec.name):
+        tokenizer = AutoTokenizer.from_pretrained(spec.name)
+        transformer = AutoModel.from_pretrained(spec.name, config=config, dtype=torch.float32)
+    unknown = tokenizer.unk_token_id or 0
+    return _encoder(spec, transformer, Subwords(tokenizer.backend_tokenizer, unknown))
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()  # or it lists the weights that are not used
     try:
-        tokenizer = AutoTokenizer.from_pretrained(spec.name)
-        config = AutoConfig.from_pretrained(spec.name)
-        n_layers = config.num_hidden_layers
-        if 0 < spec.depth < n_layers:
-            config.num_hidden_layers = spec.depth
-        transformer = AutoModel.from_pretrained(spec.name, config=config, dtype=torch.float32)
+        yield
     except (OSError, ValueError) as error:
         raise OSError(
-            f"Cannot load the encoder {spec.name!r} from the Hugging Face hub or its local cache. "
-            f"Check the name. To work offline, first run `hf download {spec.name}` with a network "
+            f"Cannot load the encoder {name!r} from the Hugging Face hub or its local cache. "
+            f"Check the name. To work offline, first run `hf download {name}` with a network "
             "connection, or bring a pipeline saved with `nlp.to_disk`, which needs no download."
         ) from error
     finally:
         logging.set_verbosity(verbosity)
-    if spec.depth > n_layers:
-        raise ValueError(
-            f"The encoder's depth is {spec.depth}, but {spec.name} has only {n_layers} layers. "
-            "Lower it, or use 0 for all of them."
-        )
-    unknown = tokenizer.unk_token_id or 0
-    return _encoder(spec, transformer, Subwords(tokenizer.backend_tokenizer, unknown))
 
 
 def describe_encoder(encoder: Encoder) -> dict[str, Any]:

@@ -55,6 +55,7 @@ def test_depth_keeps_the_first_layers(tiny_encoder, tmp_path):
         ).transformer.encoder
         assert len(layers.layer) == kept
         assert all(map(torch.equal, layers.parameters(), whole.encoder.parameters()))
+    (folder / "model.safetensors").unlink()  # it is refused before the weights are fetched
     with pytest.raises(ValueError, match="has only 3 layers"):
         download_encoder(build_transformer_v1(str(folder), depth=4))
 
