@@ -321,7 +321,7 @@ commands:
     outputs: ["packages/zh_rsmm_base-${vars.version}/dist"]
 
   - name: run-experiments
-    help: Test the papers' claims, in 33 runs of up to ten minutes. Finished runs are kept.
+    help: Test the papers' claims, in 36 runs of up to ten minutes. Finished runs are kept.
     script:
       - >-
         python scripts/experiments.py corpus/open metrics/experiments

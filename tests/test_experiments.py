@@ -38,8 +38,8 @@ def test_every_run_gives_a_result_and_none_is_repeated(corpus, capsys):
     results = corpus / "results"
     experiments(corpus)
     tables = capsys.readouterr().out.partition("| Run |")[2]
-    assert tables.count(" | 1 | ") == len(list(results.glob("*.0.json"))) == 11
-    assert len(tables.partition("| Gain of |")[2].splitlines()[2:]) == 7
+    assert tables.count(" | 1 | ") == len(list(results.glob("*.0.json"))) == 12
+    assert len(tables.partition("| Gain of |")[2].splitlines()[2:]) == 8
     assert (results / "children.png").read_bytes().startswith(b"\x89PNG")
     experiments(corpus)
     assert capsys.readouterr().out == f"| Run |{tables}"

@@ -83,6 +83,7 @@ RUNS = {
     "bilstm-cross-span": cky(BILSTM, "cross-span"),
     "bilstm-beam-15": beam(15),
     "bilstm-beam-20": beam(20),
+    "bilstm-beam-siblings": replace(beam(20), model={}),
 }
 
 BASELINES = {
@@ -93,4 +94,5 @@ BASELINES = {
     "bilstm-cross-span": "bilstm-chart",
     "bilstm-beam-15": "bilstm-chart",
     "bilstm-beam-20": "bilstm-chart",
+    "bilstm-beam-siblings": "bilstm-beam-20",
 }
