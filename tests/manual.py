@@ -41,12 +41,14 @@ def make_folder(folder, tiny_model):
 
 def _add_project(folder, tiny_model):
     """The real scripts, with configs that train in a second and with the data already fetched."""
-    shutil.copytree(REPOSITORY / "project/scripts", folder / "project/scripts")
+    for name in "project/scripts", "project/configs":
+        shutil.copytree(REPOSITORY / name, folder / name)
     for name in "project.yml", "requirements.txt":
         shutil.copy(REPOSITORY / "project" / name, folder / "project")
     for name in "cpu", "ptb":
         standins.tiny_config(folder / f"configs/{name}.cfg")
-    shutil.copy(REPOSITORY / "configs/listener.cfg", folder / "configs")
+    for name in "listener", "bilstm":
+        shutil.copy(REPOSITORY / f"configs/{name}.cfg", folder / "configs")
     shutil.copytree(tiny_model, folder / "training/ptb/model-best")
     standins.make_ptb(folder / "LDC99T42")
     clones = zip(

@@ -32,6 +32,8 @@ ADJUSTED = {
     "--vars.gpu_id 0": "--vars.gpu_id -1",
     "/data/LDC99T42": "../LDC99T42",
     "benchmarks/cpu.py": "benchmarks/cpu.py --sentences 3 --rounds 1",
+    "run experiments project": "run experiments project --vars.scale 0.001",
+    "scripts/experiments.py": "scripts/experiments.py --scale 0.001",
     "make demo": f"make --old-file .venv/installed BIN={shlex.quote(str(BIN))} demo",
     "make test": "make --dry-run test",  # which is what is running
 }

@@ -79,9 +79,10 @@ def test_the_report_has_the_mean_and_spread_of_the_seeds(tmp_path):
     assert row.startswith("| zh-cky | 3 | 83.00 ± 3.61 | 100.00 ± 0.00 | ")
     assert row.endswith(" | 83.00 ± 3.61 | 50.00 ± 0.00 |  |  |  | 25.00 ± 0.00 |")
     english, chinese = REPORT["plot"](tmp_path).axes
-    assert not english.patches
-    heights = [bar.get_height() for bar in chinese.patches]
-    assert heights == pytest.approx([83, 50, np.nan, np.nan, np.nan, 25], nan_ok=True)
+    assert not english.lines
+    mean, *seeds = (line.get_ydata() for line in chinese.lines)
+    assert mean == pytest.approx([83, 50, np.nan, np.nan, np.nan, 25], nan_ok=True)
+    assert [seed[0] for seed in seeds] == pytest.approx([80, 82, 87])
 
 
 def test_a_gain_has_its_interval(tmp_path):

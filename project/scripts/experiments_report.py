@@ -72,16 +72,16 @@ def _table(first_headings: list[str], rows: list[list[str]]) -> str:
 
 
 def plot(results: Path) -> Figure:
-    """A bar is the mean over the seeds, and a dot is one seed."""
+    """A line is the mean over the seeds, and a mark is one seed."""
     figure = Figure(figsize=(8, 3.4), layout="constrained")
     places = np.arange(len(CHILDREN))
     for axes, (code, language) in zip(figure.subplots(1, 2), LANGUAGES.items(), strict=True):
-        for shift, (decoder, label) in zip((-0.2, 0.2), DECODERS.items(), strict=True):
+        for mark, (decoder, label) in zip("x.", DECODERS.items(), strict=True):
             if len(found := scores(results, f"{code}-{decoder}")):
                 by_children = found[:, len(MEASURES) :]
-                axes.bar(places + shift, by_children.mean(0), 0.4, label=label)
-                axes.plot(places + shift, by_children.T, "k.", markersize=3)
-                axes.legend(loc="lower left")
+                (line,) = axes.plot(places, by_children.mean(0), label=label)
+                axes.plot(places, by_children.T, mark, color=line.get_color(), markersize=5)
+                axes.legend()
         axes.set(title=language, xlabel="Children of the phrase", ylabel="F1")
         axes.set_xticks(places, CHILDREN)
     return figure
