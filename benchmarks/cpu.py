@@ -28,6 +28,7 @@ from timing import argument_parser, describe, hardware, interleave, ratios, samp
 from spacy_rsmm import read_treebank
 from spacy_rsmm.decoding import exact
 from spacy_rsmm.decoding.cost import parsing_cost
+from spacy_rsmm.devices import has_onednn
 from spacy_rsmm.nn.linear import OneDnnLinear
 from spacy_rsmm.training.corpus import make_example, mark_one_sentence, tree_to_doc
 
@@ -73,7 +74,7 @@ def piping(nlp: Language, texts: Sequence[str], per_doc: int = 1) -> Task:
 
 def use_onednn(encoder: torch.nn.Module) -> None:
     for name, layer in list(encoder.named_modules()):
-        if isinstance(layer, torch.nn.Linear) and OneDnnLinear.is_available():
+        if isinstance(layer, torch.nn.Linear) and has_onednn():
             encoder.set_submodule(name, OneDnnLinear(layer))
 
 

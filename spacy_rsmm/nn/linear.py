@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from ..decoding.cpu.runtime import kernel
 from ..decoding.cpu.vector import float_with_bits
-from ..devices import has_onednn, onednn_linear
+from ..devices import onednn_linear
 from ..scores import Floats
 
 _ZERO = 128  # the unsigned byte that stands for 0
@@ -19,10 +19,6 @@ class OneDnnLinear(nn.Module):
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         self.weight, self.bias, self.in_features = linear.weight, linear.bias, linear.in_features
-
-    @staticmethod
-    def is_available() -> bool:
-        return has_onednn()
 
     def forward(self, inputs: Tensor) -> Tensor:
         return onednn_linear(inputs, self.weight, self.bias)

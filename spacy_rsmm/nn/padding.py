@@ -13,6 +13,8 @@ from ..scores import Ints
 _CPU_SIZES, _GPU_SIZES = (384, 1536), (8192, 65536)
 _MIN_FILL = 0.85  # a sequence that is shorter than this share of the longest starts a new group
 
+PaddedLayer = Callable[[Tensor, Tensor], Tensor]
+
 
 def groups(lengths: Ints, device: torch.device) -> Iterator[Ints]:
     """Yield the indices of each group's sequences, longest first."""
@@ -26,30 +28,39 @@ def groups(lengths: Ints, device: torch.device) -> Iterator[Ints]:
         order = order[size:]
 
 
-def run_padded(
-    layer: Callable[[Tensor, Tensor], Tensor], packed: Tensor, lengths: Ints, wanted: Ints
-) -> Tensor:
+class Padding:
+    """How to pad sequences that lie end to end. It serves any number of layers."""
+
+    def __init__(self, lengths: Ints, device: torch.device) -> None:
+        starts = np.cumsum(lengths) - lengths
+        self._moved_to = np.empty(lengths.sum(), np.int64)
+        self._masks: list[Tensor] = []
+        rows, done = [], 0
+        for group in groups(lengths, device):
+            positions = np.arange(lengths[group[0]])
+            mask = positions < lengths[group, None]
+            self._masks.append(upload(mask, device))
+            rows.append(np.where(mask, starts[group, None] + positions, 0).ravel())
+            self._moved_to[rows[-1][mask.ravel()]] = done + np.flatnonzero(mask)
+            done += mask.size
+        self._rows = np.concatenate(rows)
+
+    def run(self, layer: PaddedLayer, packed: Tensor, wanted: Ints) -> Tensor:
+        inputs = take(packed, self._rows).split([mask.numel() for mask in self._masks])
+        outputs = [
+            layer(flat.view(*mask.shape, -1), mask).flatten(0, 1)
+            for flat, mask in zip(inputs, self._masks, strict=True)
+        ]
+        return take(torch.cat(outputs), self._moved_to[wanted])
+
+
+def run_padded(layer: PaddedLayer, packed: Tensor, lengths: Ints, wanted: Ints) -> Tensor:
     """Apply `layer(inputs, mask)` to the sequences that lie end to end in `packed`.
 
     `inputs` is (sequence, position, width), padded on the right with any values, and `mask` is
     true at real positions. Returns the outputs at the `wanted` rows of `packed`: (wanted, width).
     """
-    starts = np.cumsum(lengths) - lengths
-    moved_to = np.empty(len(packed), np.int64)
-    masks, rows, done = [], [], 0
-    for group in groups(lengths, packed.device):
-        positions = np.arange(lengths[group[0]])
-        mask = positions < lengths[group, None]
-        masks.append(upload(mask, packed.device))
-        rows.append(np.where(mask, starts[group, None] + positions, 0).ravel())
-        moved_to[rows[-1][mask.ravel()]] = done + np.flatnonzero(mask)
-        done += mask.size
-    inputs = take(packed, np.concatenate(rows)).split([mask.numel() for mask in masks])
-    outputs = [
-        layer(flat.view(*mask.shape, -1), mask).flatten(0, 1)
-        for flat, mask in zip(inputs, masks, strict=True)
-    ]
-    return take(torch.cat(outputs), moved_to[wanted])
+    return Padding(lengths, packed.device).run(layer, packed, wanted)
 
 
 def take(tensor: Tensor, rows: Ints) -> Tensor:

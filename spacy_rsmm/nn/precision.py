@@ -10,6 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from ..devices import has_onednn
+from .encoder.lora import merge_adapters
 from .encoder.packed import PackedBert
 from .encoder.transformer import Encoder
 from .linear import Int8Linear, OneDnnLinear
@@ -102,7 +104,7 @@ def for_parsing(network: Network, precision: str) -> Network:
 
 
 def _prepare_encoder(encoder: Encoder, precision: str, device: torch.device) -> None:
-    _merge_adapters(encoder)
+    merge_adapters(encoder)
     _cast(encoder, torch.bfloat16 if precision == "bf16" else torch.float32)
     kind = _linear_kind(precision, device)
     if kind and PackedBert.fits(encoder.transformer):
@@ -125,15 +127,6 @@ def _sharing_weights(network: Network) -> Network:
     return deepcopy(network, {id(item): item for item in shared})
 
 
-def _merge_adapters(encoder: nn.Module) -> None:
-    for name, layer in list(encoder.named_modules()):
-        if hasattr(layer, "base_layer"):
-            merged = layer.get_base_layer()
-            weight = merged.weight.float() + layer.get_delta_weight("default")
-            merged.weight = nn.Parameter(weight, requires_grad=False)
-            encoder.set_submodule(name, merged)
-
-
 def _cast(module: nn.Module, dtype: torch.dtype) -> None:
     """Like `module.to(dtype)`, but with new parameters, since the old ones are shared."""
     for layer in module.modules():
@@ -150,6 +143,6 @@ def _linear_kind(precision: str, device: torch.device) -> type[nn.Module] | None
             'GPU, choose "bf16".',
             stacklevel=2,
         )
-    if precision != "bf16" and device.type == "cpu" and OneDnnLinear.is_available():
+    if precision != "bf16" and device.type == "cpu" and has_onednn():
         return OneDnnLinear
     return None

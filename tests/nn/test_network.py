@@ -109,10 +109,9 @@ def test_factors_equal_an_mlp_over_differences():
     )
 
 
+@pytest.mark.skipif(not Int8Linear.is_available(), reason="needs an x86 processor with AVX2")
 @pytest.mark.parametrize(("kind", "tolerance"), [(OneDnnLinear, 1e-5), (Int8Linear, 0.02)])
 def test_fast_linear_layers_equal_the_plain_one(kind, tolerance):
-    if not kind.is_available():
-        pytest.skip("needs oneDNN on an x86 processor")
     plain, inputs = torch.nn.Linear(64, 32).requires_grad_(False), torch.randn(3, 7, 64)
     assert (kind(plain)(inputs) - plain(inputs)).norm() < tolerance * plain(inputs).norm()
 

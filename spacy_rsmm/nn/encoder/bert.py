@@ -10,6 +10,7 @@ from torch.nn import functional
 from ...scores import Ints
 from ..dropout import Dropout
 from ..padding import take
+from .lora import linear
 
 _FAMILY = {"bert", "roberta", "xlm-roberta", "camembert"}
 
@@ -31,6 +32,22 @@ def embed_windows(embeddings: Any, config: Any, embedded: Tensor, lengths: Ints)
     vectors = embedded + embeddings.token_type_embeddings.weight[0]
     vectors += take(embeddings.position_embeddings.weight, first + positions)
     return embeddings.LayerNorm(vectors)
+
+
+def project(layer: Any, vectors: Tensor) -> list[Tensor]:
+    """The queries, keys and values of one of its layers."""
+    inputs = layer.attention.self
+    return [linear(it, vectors) for it in (inputs.query, inputs.key, inputs.value)]
+
+
+def after_attention(layer: Any, attended: Tensor, vectors: Tensor, dropout: nn.Module) -> Tensor:
+    """The rest of that layer, which works on each position alone."""
+
+    def add(output: Any, new: Tensor, old: Tensor) -> Tensor:
+        return output.LayerNorm(dropout(linear(output.dense, new)) + old)
+
+    vectors = add(layer.attention.output, attended, vectors)
+    return add(layer.output, functional.gelu(linear(layer.intermediate.dense, vectors)), vectors)
 
 
 class _Config(SimpleNamespace):
@@ -56,7 +73,7 @@ class Bert(nn.Module):
             LayerNorm=nn.LayerNorm(width, config.layer_norm_eps),
             dropout=Dropout(0.0),
         )
-        layers = nn.ModuleList(_Layer(config) for _ in range(config.num_hidden_layers))
+        layers = nn.ModuleList(_layer(config) for _ in range(config.num_hidden_layers))
         self.encoder = _group(layer=layers)
 
     def get_input_embeddings(self) -> nn.Embedding:
@@ -66,39 +83,28 @@ class Bert(nn.Module):
         """`embedded` is (window, position, width), and `mask` is true at real positions."""
         vectors = embedded + self.embeddings.token_type_embeddings.weight[0]
         vectors = vectors + self.embeddings.position_embeddings.weight[: mask.shape[1]]
-        vectors = self.embeddings.dropout(self.embeddings.LayerNorm(vectors))
+        dropout, keys_mask = self.embeddings.dropout, mask[:, None, None]
+        vectors = dropout(self.embeddings.LayerNorm(vectors))
         for layer in self.encoder.layer:
-            vectors = layer(vectors, mask[:, None, None])
+            query, key, value = (
+                it.unflatten(-1, (self.config.num_attention_heads, -1)).transpose(1, 2)
+                for it in project(layer, vectors)
+            )
+            attended = functional.scaled_dot_product_attention(query, key, value, keys_mask)
+            vectors = after_attention(layer, attended.transpose(1, 2).flatten(2), vectors, dropout)
         return vectors
 
 
-class _Layer(nn.Module):
-    def __init__(self, config: _Config) -> None:
-        super().__init__()
-        width, inner = config.hidden_size, config.intermediate_size
-        self.heads = config.num_attention_heads
+def _layer(config: _Config) -> nn.Module:
+    width, inner = config.hidden_size, config.intermediate_size
 
-        def output(inputs: int) -> Any:
-            norm = nn.LayerNorm(width, config.layer_norm_eps)
-            return _group(dense=nn.Linear(inputs, width), LayerNorm=norm)
+    def output(inputs: int) -> nn.Module:
+        norm = nn.LayerNorm(width, config.layer_norm_eps)
+        return _group(dense=nn.Linear(inputs, width), LayerNorm=norm)
 
-        projections = {name: nn.Linear(width, width) for name in ("query", "key", "value")}
-        self.attention = _group(self=_group(**projections), output=output(width))
-        self.intermediate = _group(dense=nn.Linear(width, inner))
-        self.output = output(inner)
-        self.dropout = Dropout(0.0)
-
-    def forward(self, vectors: Tensor, mask: Tensor) -> Tensor:
-        vectors = self._add(self.attention.output, self._attend(vectors, mask), vectors)
-        return self._add(self.output, functional.gelu(self.intermediate.dense(vectors)), vectors)
-
-    def _add(self, output: Any, new: Tensor, old: Tensor) -> Tensor:
-        return output.LayerNorm(self.dropout(output.dense(new)) + old)
-
-    def _attend(self, vectors: Tensor, mask: Tensor) -> Tensor:
-        query, key, value = (
-            projection(vectors).unflatten(-1, (self.heads, -1)).transpose(1, 2)
-            for projection in self.attention.self.values()
-        )
-        attended = functional.scaled_dot_product_attention(query, key, value, mask)
-        return attended.transpose(1, 2).flatten(2)
+    projections = {name: nn.Linear(width, width) for name in ("query", "key", "value")}
+    return _group(
+        attention=_group(self=_group(**projections), output=output(width)),
+        intermediate=_group(dense=nn.Linear(width, inner)),
+        output=output(inner),
+    )

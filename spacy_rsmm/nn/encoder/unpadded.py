@@ -9,41 +9,24 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from ...scores import Ints
-from ..padding import run_padded, take
-from .bert import embed_windows
+from ..padding import Padding, take
+from .bert import after_attention, embed_windows, project
 
 
 def run_unpadded(transformer: Any, embedded: Tensor, lengths: Ints, wanted: Ints) -> Tensor:
     """As `run_padded`, with the weights of a model for which `is_plain_bert` holds."""
     dropout, every_row = transformer.embeddings.dropout, np.arange(len(embedded))
     attend = partial(_attend, heads=transformer.config.num_attention_heads)
-
-    def add(output: Any, new: Tensor, old: Tensor) -> Tensor:
-        return output.LayerNorm(dropout(_linear(output.dense, new)) + old)
-
+    padding = Padding(lengths, embedded.device)
     vectors = dropout(embed_windows(transformer.embeddings, transformer.config, embedded, lengths))
     for layer in transformer.encoder.layer:
         rows = wanted if layer is transformer.encoder.layer[-1] else every_row
-        inputs = layer.attention.self
-        projected = [_linear(it, vectors) for it in (inputs.query, inputs.key, inputs.value)]
-        attended = run_padded(attend, torch.cat(projected, 1), lengths, rows)
+        attended = padding.run(attend, torch.cat(project(layer, vectors), 1), rows)
         vectors = vectors if rows is every_row else take(vectors, rows)
-        vectors = add(layer.attention.output, attended, vectors)
-        widened = functional.gelu(_linear(layer.intermediate.dense, vectors))
-        vectors = add(layer.output, widened, vectors)
+        vectors = after_attention(layer, attended, vectors, dropout)
     return vectors
-
-
-def _linear(layer: Any, inputs: Tensor) -> Tensor:
-    """An adapter's product is added in place, where peft would go over the outputs twice more."""
-    if not hasattr(layer, "base_layer"):
-        return layer(inputs)
-    narrowed = layer.lora_A.default(inputs) * layer.scaling["default"]
-    outputs = layer.base_layer(inputs)
-    return outputs.addmm_(narrowed, layer.lora_B.default.weight.T.to(outputs.dtype))
 
 
 def _attend(projected: Tensor, mask: Tensor, heads: int) -> Tensor:
