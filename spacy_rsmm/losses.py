@@ -10,7 +10,7 @@ from typing import ClassVar, Protocol
 from torch import Tensor
 
 from .decoding.cost import COSTS, Cost, Grammar, parsing_cost, training_cost
-from .decoding.decoders import Beam
+from .decoding.decoders import CKY, MAX_EXACT_LENGTH, Beam, Exact
 from .decoding.exact import log_partition
 from .decoding.labelling import make_potentials, sum_of_clusters
 from .decoding.protocols import Decoder, Incremental, Search
@@ -80,9 +80,16 @@ class MaxMargin(Loss):
 
 @dataclass(frozen=True)
 class MaxViolation(Loss):
+    """The hinge where the beam is most wrong, plus `exact_weight` times the max-margin loss.
+
+    The first term teaches nothing about the words after that step, nor about the trees that the
+    beam never finds. The second does.
+    """
+
     needs = "spacy-rsmm.BeamDecoder.v1"
 
     cost: str = "cross-span"
+    exact_weight: float = 0.0
 
     def __post_init__(self) -> None:
         _check_cost(self.cost)
@@ -93,7 +100,11 @@ class MaxViolation(Loss):
     def __call__(self, scores: Scores, gold: Parts, grammar: Grammar, search: Search) -> Tensor:
         scores, cost = _as_searched(scores, gold, grammar, self.cost, search)
         assert isinstance(search, Incremental)
-        return _hinge(scores, *search.worst_prefixes(scores, cost, gold))
+        loss = _hinge(scores, *search.worst_prefixes(scores, cost, gold))
+        if self.exact_weight and scores.lengths.max() <= MAX_EXACT_LENGTH:
+            exact = CKY() if search.binarised else Exact()
+            loss = loss + self.exact_weight * _hinge(scores, exact(scores, cost), gold)
+        return loss
 
 
 @dataclass(frozen=True)

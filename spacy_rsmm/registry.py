@@ -68,11 +68,16 @@ def build_max_margin_loss_v1(*, cost: str = "siblings") -> Any:
 
 
 @checked
-def build_max_violation_loss_v1(*, cost: str = "cross-span") -> Any:
-    """The hinge loss at the step where the beam is most wrong. `cost` is as for max-margin."""
+def build_max_violation_loss_v1(
+    *, cost: str = "cross-span", exact_weight: NonNegativeFloat = 0.0
+) -> Any:
+    """The hinge loss at the step where the beam is most wrong. `cost` is as for max-margin.
+
+    exact_weight: Add this much of the max-margin loss, over the trees that the beam searches.
+    """
     from .losses import MaxViolation
 
-    return MaxViolation(cost)
+    return MaxViolation(cost, exact_weight)
 
 
 @checked

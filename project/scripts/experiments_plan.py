@@ -89,9 +89,9 @@ def cky(setup: Setup, cost: str = "spans") -> Run:
     return Run(setup, misc("CKYDecoder"), misc("MaxMarginLoss", cost=cost), NO_SIBLINGS)
 
 
-def beam(width: int, binarised: bool = False) -> Run:
+def beam(width: int, binarised: bool = False, exact_weight: float = 0.0) -> Run:
     decoder = misc("BeamDecoder", width=width, binarised=binarised)
-    return Run(BILSTM, decoder, misc("MaxViolationLoss"), NO_SIBLINGS)
+    return Run(BILSTM, decoder, misc("MaxViolationLoss", exact_weight=exact_weight), NO_SIBLINGS)
 
 
 def with_empty_score(run: Run) -> Run:
@@ -113,13 +113,12 @@ RUNS = {
     "bilstm-beam-15": beam(15),
     "bilstm-beam-20": beam(20),
     "bilstm-beam-siblings": replace(beam(20), model={}),
-    "bilstm-empty-chart": with_empty_score(cky(BILSTM)),
     "bilstm-empty-cross-span": with_empty_score(cky(BILSTM, "cross-span")),
-    "bilstm-empty-beam-20": with_empty_score(beam(20)),
-    "bilstm-empty-binarised-15": with_empty_score(beam(15, binarised=True)),
     "bilstm-empty-binarised-20": with_empty_score(beam(20, binarised=True)),
+    "bilstm-empty-exact-weight": with_empty_score(beam(20, binarised=True, exact_weight=2.0)),
     "long-zero": AS_SHIPPED,
     "long-empty": with_empty_score(AS_SHIPPED),
+    "long-weighted": with_empty_score(replace(AS_SHIPPED, loss=misc("CRFLoss", beam_weight=2.0))),
 }
 
 BASELINES = {
@@ -131,13 +130,14 @@ BASELINES = {
     "bilstm-beam-15": "bilstm-chart",
     "bilstm-beam-20": "bilstm-chart",
     "bilstm-beam-siblings": "bilstm-beam-20",
-    "bilstm-empty-chart": "bilstm-chart",
     "bilstm-empty-cross-span": "bilstm-chart",
-    "bilstm-empty-beam-20": "bilstm-empty-cross-span",
-    "bilstm-empty-binarised-15": "bilstm-empty-cross-span",
+    "bilstm-empty-exact-weight": "bilstm-empty-cross-span",
     "bilstm-empty-binarised-20": "bilstm-empty-cross-span",
     "long-zero-beam": "long-zero-exact",
     "long-empty-beam": "long-empty-exact",
     "long-empty-exact": "long-zero-exact",
     "long-empty-masc": "long-zero-masc",
+    "long-weighted-beam": "long-weighted-exact",
+    "long-weighted-exact": "long-empty-exact",
+    "long-weighted-masc": "long-empty-masc",
 }

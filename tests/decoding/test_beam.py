@@ -65,6 +65,19 @@ def test_a_binarised_beam_is_trained_on_the_trees_of_cky(kind, empty):
     assert loss >= MaxMargin(kind)(scores, gold, GRAMMAR, CKY()) - 1e-3
 
 
+@pytest.mark.parametrize(("search", "whole"), [(Beam(2), Exact()), (BinarisedBeam(2), CKY())])
+def test_the_exact_weight_adds_the_max_margin_loss_up_to_its_limit(
+    search, whole, empty, monkeypatch
+):
+    scores, _, gold = problem(SHORT, 8, empty=empty)
+    arguments, both = (scores, gold, GRAMMAR), MaxViolation(exact_weight=2)
+    plain, margin = MaxViolation()(*arguments, search), MaxMargin("cross-span")(*arguments, whole)
+    assert margin > 1
+    assert both(*arguments, search).item() == pytest.approx((plain + 2 * margin).item())
+    monkeypatch.setattr("spacy_rsmm.losses.MAX_EXACT_LENGTH", max(SHORT) - 1)
+    assert both(*arguments, search) == plain
+
+
 def test_without_sibling_scores_it_finds_the_tree_of_cky():
     scores, cost, _ = problem(SHORT, 2)
     found = beam.decode(scores.without_siblings(), cost, MAX_WIDTH)

@@ -118,7 +118,7 @@ def test_joint_chinese(tiny_encoder, tmp_path):
     [
         ("ExactDecoder", misc("MaxMarginLoss")),
         ("CKYDecoder", misc("MaxMarginLoss")),
-        ("BeamDecoder", misc("MaxViolationLoss")),
+        ("BeamDecoder", misc("MaxViolationLoss", exact_weight=2)),
         ("ExactDecoder", misc("CRFLoss", beam_weight=0.5)),
     ],
     ids=["margin", "cky", "violation", "crf"],
