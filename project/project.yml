@@ -50,7 +50,7 @@ workflows:
     [fetch-open, convert-open, train-open-large, ship-open-large, evaluate-open-large, package-open-large]
   open-zh: [fetch-open, convert-open, train-open-zh, ship-open-zh, evaluate-open-zh, package-open-zh]
   senter: [fetch-open, convert-open, fetch-texts, train-senter, evaluate-senter]
-  label: [fetch-open, convert-open, fetch-texts, sample-sentences, label-sentences]
+  label: [fetch-open, convert-open, fetch-texts, sample-sentences, label-sentences, shorten-sentences]
   experiments: [fetch-open, convert-open, run-experiments]
 
 commands:
@@ -422,6 +422,17 @@ commands:
     deps: [corpus/sentences.txt]
     outputs_no_cache: [corpus/labelled_sentences]
     no_skip: true
+
+  - name: shorten-sentences
+    help: Make short statements and questions from the clauses of MASC and of those sentences.
+    script:
+      - >-
+        python scripts/short_sentences.py corpus/open/masc.train.txt corpus/labelled_sentences
+        --output corpus/short_sentences.txt
+        --held-out corpus/open/masc.dev.txt --held-out corpus/open/masc.test.txt
+        --held-out corpus/open/mctb_en.dialogue.txt --held-out corpus/open/mctb_en.law.txt
+    deps: [corpus/open, corpus/labelled_sentences, scripts/short_sentences.py]
+    outputs: [corpus/short_sentences.txt]
 
   - name: train-senter
     help: Train the English sentence model.
