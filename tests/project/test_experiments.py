@@ -42,8 +42,8 @@ def test_every_run_gives_a_result_and_none_is_repeated(corpus, capsys):
     results = corpus / "results"
     experiments(corpus)
     tables = capsys.readouterr().out.partition("| Run |")[2]
-    assert tables.count(" | 1 | ") == len(list(results.glob("*.0.json"))) == 23
-    assert len(tables.partition("| Gain of |")[2].splitlines()[2:]) == 17
+    assert tables.count(" | 1 | ") == len(list(results.glob("*.0.json"))) == 24
+    assert len(tables.partition("| Gain of |")[2].splitlines()[2:]) == 18
     assert (results / "long-empty-beam.0.txt").read_text().count("plum") == 51
     assert (results / "children.png").read_bytes().startswith(b"\x89PNG")
     experiments(corpus)

@@ -166,6 +166,19 @@ def test_a_run_of_the_first_release_is_resumed_and_shipped(command, released_run
     assert spacy_rsmm.load("model")("The otter won 7.")._.parse_tree.words()[1] == "otter"
 
 
+def test_a_run_of_format_2_is_parsed_with_and_resumed(command, capsys):
+    """`spacy rsmm train` wrote it, with an adapter, the ∅ score, function tags and moments."""
+    shutil.unpack_archive(RELEASED_RUN.with_name("run_v2.tar.xz"), "run/model-last", filter="data")
+    assert str(spacy.load("run/model-last")("The otter won 7.")._.parse_tree) == (
+        "(TOP (S (NP-SBJ (DT The) (NN otter)) (VP (VBD won) (NP (CD 7))) (. .)))"
+    )
+    assert command("resume.py run") == 0
+    printed = capsys.readouterr()
+    assert "Resuming at step 8, with the learning rate 0.0075\n" in printed.out
+    assert "moments" not in printed.err
+    assert progress("run/model-last")["step"] == 12
+
+
 def test_a_checkpoint_that_spacy_train_was_writing_over_is_not_used(command, released_run, capsys):
     meta = Path("run/model-last/meta.json")
     os.utime(meta, (0, meta.stat().st_mtime + 30))
