@@ -322,12 +322,15 @@ commands:
     outputs: [training/en_large/model-best]
 
   - name: ship-open-large
-    help: Calibrate and quantise en_large into a model folder, for the setting model.name.
+    help: Calibrate and quantise en_large into a model folder, and teach it function tags.
     script:
       - >-
         python -m spacy rsmm ship training/en_large/model-best packages/en_large
         --dev corpus/open/masc.dev.repaired.txt
-    deps: [training/en_large/model-best, corpus/open/masc.dev.repaired.txt]
+      - >-
+        python scripts/function_tags.py packages/en_large --train corpus/open/masc.train.txt
+        --words 150000 --epochs 8 --score corpus/open/masc.dev.functions.txt
+    deps: [training/en_large/model-best, corpus/open, scripts/function_tags.py]
     outputs: [packages/en_large]
 
   - name: evaluate-open-large
