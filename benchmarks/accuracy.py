@@ -1,6 +1,6 @@
-"""Score English models, with and without the sentences that have parentheses.
+"""Score English models on all the sentences, on those without parentheses and on the shortest.
 
-python benchmarks/accuracy.py TREEBANK... [--models NAME...] [--raw] [--beam WIDTH] [--precision P]
+python benchmarks/accuracy.py TREEBANK... [--models NAME...] [--raw] [--lower] [--beam WIDTH]
 
 The measure is that of `spacy rsmm evaluate --delete-label NML`. A pair of parentheses is together
 when both are children of one phrase.
@@ -20,9 +20,23 @@ from spacy_rsmm.evaluation.evalb_params import COLLINS
 from spacy_rsmm.evaluation.metrics import pool, score_trees
 from spacy_rsmm.jobs.evaluation import parse_gold
 from spacy_rsmm.jobs.loading import load_pipeline
-from spacy_rsmm.treebanks.rawtext import with_typed_quotes
+from spacy_rsmm.treebanks.rawtext import with_leaves, with_typed_quotes
 
 MEASURE = replace(COLLINS, delete_labels=COLLINS.delete_labels | {"NML"})
+SHORT = 6  # words, not counting punctuation
+
+
+def is_plain(tree: Tree) -> bool:
+    return {"(", ")"}.isdisjoint(tree.words())
+
+
+def is_short(tree: Tree) -> bool:
+    return sum(any(map(str.isalnum, word)) for word in tree.words()) <= SHORT
+
+
+def in_lower_case(tree: Tree) -> Tree:
+    pairs = zip(tree.leaves(), tree.words(), strict=True)
+    return with_leaves(tree, [(leaf.label, word.lower()) for leaf, word in pairs])
 
 
 def pairs_together(tree: Tree) -> Iterator[bool]:
@@ -42,13 +56,14 @@ def report(nlp: Language, gold: Sequence[Tree], raw: bool) -> str:
     trees = parse_gold(nlp, gold, raw=raw).trees
     speed = sum(len(tree.words()) for tree in gold) / (time.process_time() - start)
     scores = score_trees(gold, trees, MEASURE)
-    is_plain = [{"(", ")"}.isdisjoint(tree.words()) for tree in gold]
-    plain = pool(compress(scores.sentences, is_plain))
+    parts = [f"F1 {100 * scores.brackets.f1:.2f} on {len(gold):,} sentences"]
+    for test, kind in (is_plain, "without parentheses"), (is_short, f"of up to {SHORT} words"):
+        chosen = list(compress(scores.sentences, map(test, gold)))
+        parts.append(f"{100 * pool(chosen).f1:.2f} on the {len(chosen):,} {kind}")
     pairs = [together for tree in trees if tree for together in pairs_together(tree)]
     return (
-        f"F1 {100 * scores.brackets.f1:.2f} on {len(gold):,} sentences, and {100 * plain.f1:.2f} "
-        f"on the {sum(is_plain):,} without parentheses; {sum(pairs)} of {len(pairs)} pairs "
-        f"together; {speed:,.0f} words a second of processor time"
+        f"{', '.join(parts)}; {sum(pairs)} of {len(pairs)} pairs together; "
+        f"{speed:,.0f} words a second of processor time"
     )
 
 
@@ -59,6 +74,7 @@ def main() -> None:
     parser.add_argument("treebanks", type=Path, nargs="+")
     parser.add_argument("--models", nargs="+", default=["en_small"])
     parser.add_argument("--raw", action="store_true", help="parse text, not the gold words")
+    parser.add_argument("--lower", action="store_true", help="put the words in lower case")
     parser.add_argument("--beam", type=int, help="decode with a beam of this width")
     parser.add_argument("--precision", default="auto")
     args = parser.parse_args()
@@ -67,7 +83,8 @@ def main() -> None:
         settings = {"decoder": beam} if args.beam else {}
         nlp = load_pipeline(model, precision=args.precision, **settings)
         for path in args.treebanks:
-            line = report(nlp, list(read_treebank(path)), args.raw)
+            gold = [in_lower_case(it) if args.lower else it for it in read_treebank(path)]
+            line = report(nlp, gold, args.raw)
             print(f"{model}, {path.name}: {line}", flush=True)
 
 

@@ -11,21 +11,26 @@ vars:
   ctb: assets/ctb
   open: assets/open
   open_host: https://github.com
-  # For distilling: NLTK's data, which is fetched likewise, and the model that parses its text.
-  texts: assets/nltk_data
-  teacher: en_base
-  # Open texts, fetched likewise; how many of their words the workflow `label` has the teacher
-  # parse; and how many paragraphs to compose for the sentence model.
+  # The open texts and NLTK's data, which are fetched likewise.
   open_texts: assets/texts
+  texts: assets/nltk_data
+  # The model that labels text for the smaller ones, and how many words of the open texts.
+  teacher: en_large
   label_words: 2000000
+  # The BERT that en_tiny is cut from, and how many of its subwords are kept.
+  tiny_encoder: sentence-transformers/all-MiniLM-L6-v2
+  tiny_subwords: 20000
+  # How many paragraphs to compose for the sentence model.
   senter_size: 50000
   # Which config each workflow trains.
   ptb_config: ../configs/ptb.cfg
   ctb_config: ../configs/ctb.cfg
   ctb_joint_config: ../configs/ctb_joint.cfg
+  en_tiny_config: configs/en_tiny.cfg
   en_small_config: configs/en_small.cfg
   en_small_distil_config: configs/en_small_distil.cfg
   en_base_config: configs/en_base.cfg
+  en_base_distil_config: configs/en_base_distil.cfg
   en_large_config: configs/en_large.cfg
   zh_base_config: configs/zh_base.cfg
   # Changes to the config that is trained, such as "training.max_steps=500 system.seed=1".
@@ -51,6 +56,15 @@ workflows:
   open-zh: [fetch-open, convert-open, train-open-zh, ship-open-zh, evaluate-open-zh, package-open-zh]
   senter: [fetch-open, convert-open, fetch-texts, train-senter, evaluate-senter]
   label: [fetch-open, convert-open, fetch-texts, sample-sentences, label-sentences, shorten-sentences]
+  distil-tiny:
+    [fetch-open, convert-open, fetch-texts, sample-sentences, label-sentences, shorten-sentences,
+     cut-vocabulary, train-open-tiny, ship-open-tiny, evaluate-open-tiny]
+  distil-small:
+    [fetch-open, convert-open, fetch-texts, sample-sentences, label-sentences, shorten-sentences,
+     train-open, distil-open, ship-open, evaluate-open]
+  distil-base:
+    [fetch-open, convert-open, fetch-texts, sample-sentences, label-sentences, shorten-sentences,
+     train-open-base, distil-open-base, ship-distilled-base, evaluate-open-base]
   experiments: [fetch-open, convert-open, run-experiments]
 
 commands:
@@ -201,7 +215,7 @@ commands:
     outputs: [training/en_small_first/model-best]
 
   - name: label-text
-    help: Parse open text with the model --vars.teacher.
+    help: Parse text from NLTK's data with the model --vars.teacher.
     script:
       - >-
         python scripts/label_text.py "${vars.teacher}" corpus/model_labelled/trees.txt
@@ -212,7 +226,7 @@ commands:
     outputs: [corpus/model_labelled/trees.txt]
 
   - name: distil-open
-    help: Train the second stage of en_small, with the model-labelled trees too.
+    help: Train the second stage of en_small, with all the trees in corpus/model_labelled too.
     script:
       - >-
         python -m spacy rsmm train "${vars.en_small_distil_config}" --output training/en_small
@@ -222,7 +236,7 @@ commands:
     deps:
       - "${vars.en_small_distil_config}"
       - corpus/open
-      - corpus/model_labelled/trees.txt
+      - corpus/model_labelled
       - training/en_small_first/model-best
     outputs: [training/en_small/model-best]
 
@@ -231,7 +245,7 @@ commands:
     script:
       - >-
         python -m spacy rsmm ship training/en_small/model-best packages/en_small
-        --dev corpus/open/masc.dev.txt
+        --dev corpus/open/masc.dev.repaired.txt
       - >-
         python scripts/function_tags.py packages/en_small --train corpus/open/masc.train.txt
         --score corpus/open/masc.dev.functions.txt
@@ -265,8 +279,55 @@ commands:
     deps: [training/en_small/model-best]
     outputs: ["packages/en_rsmm_small-${vars.version}/dist"]
 
+  - name: cut-vocabulary
+    help: Copy en_tiny's encoder with only its commonest subwords.
+    script:
+      - >-
+        python scripts/cut_vocabulary.py "${vars.tiny_encoder}" training/tiny_encoder
+        --size ${vars.tiny_subwords}
+    deps: [scripts/cut_vocabulary.py]
+    outputs: [training/tiny_encoder]
+
+  - name: train-open-tiny
+    help: Train en_tiny, with all the trees in corpus/model_labelled too.
+    script:
+      - >-
+        python -m spacy rsmm train "${vars.en_tiny_config}" --output training/en_tiny
+        --gpu-id ${vars.gpu_id} --paths.corpus corpus/open
+        --paths.encoder training/tiny_encoder --paths.labelled corpus/model_labelled
+        ${vars.overrides}
+    deps: ["${vars.en_tiny_config}", corpus/open, corpus/model_labelled, training/tiny_encoder]
+    outputs: [training/en_tiny/model-best]
+
+  - name: ship-open-tiny
+    help: Calibrate and quantise en_tiny into a model folder, and teach it function tags.
+    script:
+      - >-
+        python -m spacy rsmm ship training/en_tiny/model-best packages/en_tiny
+        --dev corpus/open/masc.dev.repaired.txt
+      - >-
+        python scripts/function_tags.py packages/en_tiny --train corpus/open/masc.train.txt
+        --score corpus/open/masc.dev.functions.txt
+    deps: [training/en_tiny/model-best, corpus/open, scripts/function_tags.py]
+    outputs: [packages/en_tiny]
+
+  - name: evaluate-open-tiny
+    help: Score en_tiny on the test sets.
+    script:
+      - >-
+        python -m spacy rsmm evaluate packages/en_tiny corpus/open/masc.test.txt
+        --delete-label NML --output metrics/en_tiny.masc.json --gpu-id ${vars.gpu_id}
+      - >-
+        python -m spacy rsmm evaluate packages/en_tiny corpus/open/mctb_en.dialogue.txt
+        --delete-label NML --output metrics/en_tiny.dialogue.json --gpu-id ${vars.gpu_id}
+      - >-
+        python -m spacy rsmm evaluate packages/en_tiny corpus/open/mctb_en.law.txt
+        --delete-label NML --output metrics/en_tiny.law.json --gpu-id ${vars.gpu_id}
+    deps: [packages/en_tiny, corpus/open]
+    outputs: [metrics/en_tiny.masc.json, metrics/en_tiny.dialogue.json, metrics/en_tiny.law.json]
+
   - name: train-open-base
-    help: Train en_base.
+    help: Train the first stage of en_base.
     script:
       - >-
         python -m spacy rsmm train "${vars.en_base_config}" --output training/en_base
@@ -280,11 +341,38 @@ commands:
     script:
       - >-
         python -m spacy rsmm ship training/en_base/model-best packages/en_base
-        --dev corpus/open/masc.dev.txt
+        --dev corpus/open/masc.dev.repaired.txt
       - >-
         python scripts/function_tags.py packages/en_base --train corpus/open/masc.train.txt
         --score corpus/open/masc.dev.functions.txt
     deps: [training/en_base/model-best, corpus/open, scripts/function_tags.py]
+    outputs: [packages/en_base]
+
+  - name: distil-open-base
+    help: Train the second stage of en_base, with all the trees in corpus/model_labelled too.
+    script:
+      - >-
+        python -m spacy rsmm train "${vars.en_base_distil_config}"
+        --output training/en_base_distilled --gpu-id ${vars.gpu_id} --paths.corpus corpus/open
+        --paths.start training/en_base/model-best --paths.labelled corpus/model_labelled
+        ${vars.distil_overrides}
+    deps:
+      - "${vars.en_base_distil_config}"
+      - corpus/open
+      - corpus/model_labelled
+      - training/en_base/model-best
+    outputs: [training/en_base_distilled/model-best]
+
+  - name: ship-distilled-base
+    help: As ship-open-base, for the second stage.
+    script:
+      - >-
+        python -m spacy rsmm ship training/en_base_distilled/model-best packages/en_base
+        --dev corpus/open/masc.dev.repaired.txt
+      - >-
+        python scripts/function_tags.py packages/en_base --train corpus/open/masc.train.txt
+        --score corpus/open/masc.dev.functions.txt
+    deps: [training/en_base_distilled/model-best, corpus/open, scripts/function_tags.py]
     outputs: [packages/en_base]
 
   - name: evaluate-open-base
@@ -421,21 +509,21 @@ commands:
     script:
       - >-
         python scripts/label_sentences.py "${vars.teacher}" corpus/sentences.txt
-        corpus/labelled_sentences --gpu-id ${vars.gpu_id}
+        corpus/model_labelled/sentences --gpu-id ${vars.gpu_id}
     deps: [corpus/sentences.txt]
-    outputs_no_cache: [corpus/labelled_sentences]
+    outputs_no_cache: [corpus/model_labelled/sentences]
     no_skip: true
 
   - name: shorten-sentences
     help: Make short statements and questions from the clauses of MASC and of those sentences.
     script:
       - >-
-        python scripts/short_sentences.py corpus/open/masc.train.txt corpus/labelled_sentences
-        --output corpus/short_sentences.txt
+        python scripts/short_sentences.py corpus/open/masc.train.txt
+        corpus/model_labelled/sentences --output corpus/model_labelled/short.txt
         --held-out corpus/open/masc.dev.txt --held-out corpus/open/masc.test.txt
         --held-out corpus/open/mctb_en.dialogue.txt --held-out corpus/open/mctb_en.law.txt
-    deps: [corpus/open, corpus/labelled_sentences, scripts/short_sentences.py]
-    outputs: [corpus/short_sentences.txt]
+    deps: [corpus/open, corpus/model_labelled/sentences, scripts/short_sentences.py]
+    outputs: [corpus/model_labelled/short.txt]
 
   - name: train-senter
     help: Train the English sentence model.

@@ -1,5 +1,6 @@
 """Small model-written treebanks in the layouts of the real ones, and a config that trains fast."""
 
+import json
 import subprocess
 
 import torch
@@ -73,7 +74,7 @@ def tiny_config(path, lang="en", joint=False, corpus=None):
     return write(path, text)
 
 
-def tiny_bert(folder):
+def tiny_bert(folder, layers=1):
     """A random encoder that knows the stand-ins' words."""
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "won", ".", *NOUNS]
     pieces += sorted({*"".join(HANZI), *"买。"})
@@ -81,9 +82,8 @@ def tiny_bert(folder):
     BertTokenizer(vocab={piece: k for k, piece in enumerate(pieces)}).save_pretrained(folder)
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
-    BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
-        folder
-    )
+    config = BertConfig(vocab_size=len(pieces), num_hidden_layers=layers, **sizes)
+    BertModel(config).save_pretrained(folder)
     return folder
 
 
@@ -180,6 +180,34 @@ def make_texts(root):
     write(root / "corpora/gutenberg/austen-persuasion.txt", "The _net_\r\nwon 35.\r\n\r\nWon")
     for part in "noun", "verb", "adj", "adv":
         write(root / f"corpora/wordnet/data.{part}", f'0001 | a "gloss"; "{sentence(36)}"\n')
+    return root
+
+
+OPEN_TEXTS = {
+    "oanc-technical/technical/911report/chapter-1.txt": "The plane\nwas late.\n\n12 34 % 56",
+    "oanc-technical/technical/911report/chapter-10.txt": "This document is held out.",
+    "oanc-written/written_2/OUP/Berk/ch3.txt": "Children play. I can't say so!",
+    "oanc-written/written_2/OUP/Rybczynski/ch3.txt": "So is this document.",
+    "litbank/original/1_a.txt": "She _was_ glad. Children play.",
+    "18f-blog/content/posts/a.md": "---\ntitle: A post\n---\nWe **ship** code.\n\nSee {{ x }} now.",
+    "state-of-the-union/data/1950_a.txt": "The union is strong.",
+    "openstax-government/modules/m1/index.cnxml": (
+        '<document xmlns="http://cnx.rice.edu/cnxml"><content><para>Many <term>voters</term> stay '
+        "home.<note><para>Smith 1999</para></note></para></content></document>"
+    ),
+    "casino/data/split/casino_train.json": json.dumps(
+        [{"chat_logs": [{"text": "i need water"}, {"text": "Submit-Deal"}]}]
+    ),
+    "clinc/data/data_full.json": json.dumps({"train": [["set an alarm", "alarm"]]}),
+    "banking/banking_data/train.csv": 'text,category\n"Well, is it lost?",card\n',
+    "site-policy/Policies/terms/a.md": "# Terms of use\n",
+}
+
+
+def make_open_texts(root):
+    for name, text in OPEN_TEXTS.items():
+        write(root / name, text)
+    (root / "gum-conllu").mkdir()  # or it would be fetched
     return root
 
 

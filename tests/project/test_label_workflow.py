@@ -1,6 +1,5 @@
 """The workflow in which a teacher labels open text, on stand-ins for its sources."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -13,25 +12,6 @@ from weasel.cli import run as weasel
 from spacy_rsmm import read_treebank
 
 PROJECT = Path(__file__).parents[2] / "project"
-TEXTS = {
-    "oanc-technical/technical/911report/chapter-1.txt": "The plane\nwas late.\n\n12 34 % 56",
-    "oanc-technical/technical/911report/chapter-10.txt": "This document is held out.",
-    "oanc-written/written_2/OUP/Berk/ch3.txt": "Children play. I can't say so!",
-    "oanc-written/written_2/OUP/Rybczynski/ch3.txt": "So is this document.",
-    "litbank/original/1_a.txt": "She _was_ glad. Children play.",
-    "18f-blog/content/posts/a.md": "---\ntitle: A post\n---\nWe **ship** code.\n\nSee {{ x }} now.",
-    "state-of-the-union/data/1950_a.txt": "The union is strong.",
-    "openstax-government/modules/m1/index.cnxml": (
-        '<document xmlns="http://cnx.rice.edu/cnxml"><content><para>Many <term>voters</term> stay '
-        "home.<note><para>Smith 1999</para></note></para></content></document>"
-    ),
-    "casino/data/split/casino_train.json": json.dumps(
-        [{"chat_logs": [{"text": "i need water"}, {"text": "Submit-Deal"}]}]
-    ),
-    "clinc/data/data_full.json": json.dumps({"train": [["set an alarm", "alarm"]]}),
-    "banking/banking_data/train.csv": 'text,category\n"Well, is it lost?",card\n',
-    "site-policy/Policies/terms/a.md": "# Terms of use\n",
-}
 SENTENCES = {
     "The plane was late .",
     "Children play .",
@@ -51,8 +31,7 @@ def project(tmp_path, monkeypatch):
     monkeypatch.setattr(weasel, "run_command", run_here)
     shutil.copytree(PROJECT / "scripts", tmp_path / "scripts")
     shutil.copy(PROJECT / "project.yml", tmp_path)
-    for name, text in TEXTS.items():
-        standins.write(tmp_path / "assets/texts" / name, text)
+    standins.make_open_texts(tmp_path / "assets/texts")
     held_out = "(TOP (S (PRP I) (MD ca) (RB n't) (VB say) (RB so) (. .)))"
     for name in "masc.dev", "masc.test", "craft.dev", "mctb_en.dialogue", "mctb_en.law":
         standins.write(tmp_path / f"corpus/open/{name}.txt", held_out)
@@ -62,12 +41,12 @@ def project(tmp_path, monkeypatch):
 
 def test_every_genre_is_labelled_less_what_is_held_out(project, tiny_model):
     weasel.project_run(project, "label-sentences", overrides={"vars.teacher": tiny_model})
-    trees = read_treebank(project / "corpus/labelled_sentences")
+    trees = read_treebank(project / "corpus/model_labelled/sentences")
     assert sorted(" ".join(tree.words()) for tree in trees) == sorted(SENTENCES)
     clause = "(TOP (S (NP (JJ Old) (NNS bells)) (VP (VBD rang))))"
     standins.write(project / "corpus/open/masc.train.txt", clause)
     weasel.project_run(project, "shorten-sentences")
-    assert next(read_treebank(project / "corpus/short_sentences.txt")).words()[0] == "Bells"
+    assert next(read_treebank(project / "corpus/model_labelled/short.txt")).words()[0] == "Bells"
 
 
 def test_labelling_goes_on_and_never_mixes_teachers(project, tiny_model, monkeypatch, capsys):

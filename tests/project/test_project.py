@@ -3,6 +3,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -192,17 +193,49 @@ def test_the_open_workflows_rebuild_a_model(project, no_wheel, host, workflow, m
     assert list(project.folder.glob(f"packages/{lang}_rsmm_{model[3:]}-0.1.0/setup.py"))
 
 
-def test_en_small_is_rebuilt_with_a_teachers_trees(project, no_wheel, host):
-    distil = spacy.util.load_config(REPOSITORY / "project/configs/en_small_distil.cfg")
-    distil["training"].update(max_steps=4, eval_frequency=2)
-    distil.to_disk(project.folder / "distil.cfg", interpolate=False)
+def shortened(project, name):
+    config = spacy.util.load_config(REPOSITORY / f"project/configs/{name}.cfg")
+    config["training"].update(max_steps=4, eval_frequency=2)
+    config.to_disk(project.folder / f"{name}.cfg", interpolate=False)
+    return f"{name}.cfg"
+
+
+@pytest.mark.parametrize(
+    ("size", "last_config", "last_run"),
+    [
+        ("tiny", "en_tiny", "en_tiny"),
+        ("small", "en_small_distil", "en_small"),
+        ("base", "en_base_distil", "en_base_distilled"),
+    ],
+)
+def test_a_student_learns_the_teachers_trees(
+    project, host, tiny_model, size, last_config, last_run
+):
+    first = standins.tiny_config(project.folder / "first.cfg", corpus="masc")
+    project.run(
+        f"distil-{size}",
+        open_host=host,
+        open_texts=standins.make_open_texts(project.folder / "texts"),
+        teacher=tiny_model,
+        tiny_encoder=standins.tiny_bert(project.folder / "two_layers", layers=2),
+        **{f"en_{size}_config": first} | {f"{last_config}_config": shortened(project, last_config)},
+    )
+    nlp = spacy.load(project.folder / f"training/{last_run}/model-best")
+    with chdir(project.folder):
+        (corpus,) = spacy.util.resolve_dot_names(nlp.config.interpolate(), ["corpora.train"])
+        learned = {example.reference.text.strip() for example in corpus(nlp)}
+    assert {"The union is strong .", "The kite won 20 ."} <= learned
+    assert "brackets_f" in project.scores(f"en_{size}.masc")
+
+
+def test_open_trains_with_a_teachers_trees_of_nltks_text(project, no_wheel, host):
     project.run(
         "open",
         open_host=host,
         texts=standins.make_texts(project.folder / "texts"),
         teacher="training/en_small_first/model-best",
         en_small_config=standins.tiny_config(project.folder / "tiny.cfg", corpus="masc"),
-        en_small_distil_config="distil.cfg",
+        en_small_distil_config=shortened(project, "en_small_distil"),
     )
     assert project.numbers("model_labelled/trees.txt")[0] == 31
     assert sorted(project.numbers("model_labelled/trees.txt")) == list(range(31, 37))
