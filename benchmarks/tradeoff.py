@@ -18,14 +18,15 @@ from timing import argument_parser, describe, hardware, interleave, ratios, samp
 import spacy_rsmm
 from spacy_rsmm.evaluation.metrics import score_trees
 from spacy_rsmm.jobs.evaluation import parse_gold
+from spacy_rsmm.nn.saving.shipped import shipped_names
 
-MODELS = ["en_tiny", "en_small", "en_base", "en_large"]
+MODELS = [name for name in shipped_names() if name.startswith("en_")]
 
 
 def draw(points: dict[str, tuple[float, float]]) -> Figure:
     figure = Figure(figsize=(5.2, 3.4), layout="constrained")
     axes = figure.subplots()
-    axes.plot(*zip(*points.values(), strict=True), marker="o")
+    axes.plot(*zip(*sorted(points.values()), strict=True), marker="o")
     for model, point in points.items():
         axes.annotate(model, point, xytext=(5, 5), textcoords="offset points")
     axes.axvline(1, color="grey", linestyle=":")
