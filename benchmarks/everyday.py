@@ -15,6 +15,7 @@ from pathlib import Path
 
 import spacy
 import torch
+from spacy.language import Language
 from timing import argument_parser, describe, hardware, interleave, ratios, sample_sentences
 
 import spacy_rsmm
@@ -28,19 +29,28 @@ def python(*arguments: object, **variables: str) -> None:
     subprocess.run([sys.executable, *map(str, arguments)], env=environment, check=True)
 
 
+def time_pipelines(
+    pipelines: dict[str, Language], texts: list[str], rounds: int
+) -> dict[str, list[float]]:
+    """Print each one's words a second, and return its seconds in each round."""
+    tasks = {name: lambda nlp=nlp: list(nlp.pipe(texts)) for name, nlp in pipelines.items()}
+    times = interleave(tasks, rounds)
+    n_words = sum(len(text.split()) for text in texts)
+    for name, seconds in times.items():
+        print(f"{name}, words a second: {describe([n_words / it for it in seconds])}")
+    return times
+
+
 def throughput(model: str, texts: list[str], rounds: int) -> None:
     pipelines = {
         model: spacy_rsmm.load(model),
         f"{model} in fp32": spacy_rsmm.load(model, precision="fp32"),
         SPACY_MODEL: spacy.load(SPACY_MODEL),
     }
-    tasks = {name: lambda nlp=nlp: list(nlp.pipe(texts)) for name, nlp in pipelines.items()}
-    times = interleave(tasks, rounds)
-    n_words = sum(len(text.split()) for text in texts)
+    times = time_pipelines(pipelines, texts, rounds)
     for name, seconds in times.items():
-        print(f"{name}, words a second: {describe([n_words / it for it in seconds])}")
         if name != model:
-            print(f"{model}, over that: {describe(ratios(seconds, times[model]))}")
+            print(f"{model}, over {name}: {describe(ratios(seconds, times[model]))}")
     alone = interleave({text: partial(pipelines[model], text) for text in texts[:100]}, 1)
     median = statistics.median(seconds for (seconds,) in alone.values())
     print(f"One sentence alone, median: {1000 * median:.0f} ms", flush=True)

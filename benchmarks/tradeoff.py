@@ -11,9 +11,9 @@ import statistics
 import spacy
 import torch
 from accuracy import MEASURE, is_plain
-from everyday import SPACY_MODEL
+from everyday import SPACY_MODEL, time_pipelines
 from matplotlib.figure import Figure
-from timing import argument_parser, describe, hardware, interleave, ratios, sample_sentences
+from timing import argument_parser, describe, hardware, ratios, sample_sentences
 
 import spacy_rsmm
 from spacy_rsmm.evaluation.metrics import score_trees
@@ -46,14 +46,10 @@ def main() -> None:
     torch.set_num_threads(1)
     gold = list(filter(is_plain, spacy_rsmm.read_treebank(args.treebank)))
     texts = [" ".join(words) for words in sample_sentences(args.treebank, args.sentences)]
-    n_words = sum(len(text.split()) for text in texts)
     pipelines = {model: spacy_rsmm.load(model) for model in args.models}
     pipelines[SPACY_MODEL] = spacy.load(SPACY_MODEL)
-    tasks = {name: lambda nlp=nlp: list(nlp.pipe(texts)) for name, nlp in pipelines.items()}
-    times = interleave(tasks, args.rounds)
     print(hardware())
-    for name, seconds in times.items():
-        print(f"{name}, words a second: {describe([n_words / it for it in seconds])}")
+    times = time_pipelines(pipelines, texts, args.rounds)
     points = {}
     for model in args.models:
         speeds = ratios(times[SPACY_MODEL], times[model])
