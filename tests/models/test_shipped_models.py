@@ -9,7 +9,7 @@ from spacy_rsmm.nn.saving.shipped import shipped_names
 from spacy_rsmm.training.corpus import make_example, tree_to_doc
 
 # A little under what each scores, for rounding. Raise the floor of a model that gets better.
-FLOORS = {"en_small": 89.4, "en_base": 91.4, "en_large": 91.4, "zh_base": 84.0}
+FLOORS = {"en_tiny": 88.0, "en_small": 89.4, "en_base": 91.4, "en_large": 91.4, "zh_base": 84.0}
 
 
 def load(lang, **model):
@@ -22,7 +22,7 @@ def parse(nlp, text):
     return [sent._.parse_string for sent in nlp(text).sents]
 
 
-@pytest.fixture(scope="module", params=["en_small", "en_base", "en_large"])
+@pytest.fixture(scope="module", params=["en_tiny", "en_small", "en_base", "en_large"])
 def english(request):
     return load("en", name=request.param)
 

@@ -102,8 +102,8 @@ def test_an_adapter_needs_its_encoder_and_a_saved_pipeline_does_not(tiny_encoder
 def test_missing_models_say_what_to_do(tmp_path):
     with pytest.raises(ValueError, match=r"no model for the language 'de'.*init-config"):
         tiny.pipeline("de")("Hallo")
-    with pytest.raises(ValueError, match=r"Cannot find the model 'en_tiny'.*en_small"):
-        parse("en_tiny")
+    with pytest.raises(ValueError, match=r"Cannot find the model 'en_huge'.*en_small"):
+        parse("en_huge")
     with pytest.raises(ValueError, match="Cannot find the model"):
         parse(tmp_path)
 
