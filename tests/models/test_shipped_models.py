@@ -8,6 +8,7 @@ from spacy_rsmm import read_treebank
 from spacy_rsmm.nn.saving.shipped import shipped_names
 from spacy_rsmm.training.corpus import make_example, tree_to_doc
 
+ENGLISH = [name for name in shipped_names() if name.startswith("en_")]
 # A little under what each scores, for rounding. Raise the floor of a model that gets better.
 FLOORS = {"en_tiny": 88.0, "en_small": 89.4, "en_base": 91.4, "en_large": 91.4, "zh_base": 84.0}
 
@@ -22,7 +23,7 @@ def parse(nlp, text):
     return [sent._.parse_string for sent in nlp(text).sents]
 
 
-@pytest.fixture(scope="module", params=["en_tiny", "en_small", "en_base", "en_large"])
+@pytest.fixture(scope="module", params=ENGLISH)
 def english(request):
     return load("en", name=request.param)
 
@@ -50,7 +51,7 @@ def test_english_as_people_type_it(english, text, subject, predicate):
     assert phrases == [(("NP",), subject), (("VP",), predicate)]
 
 
-@pytest.mark.parametrize("name", [name for name in shipped_names() if name.startswith("en_")])
+@pytest.mark.parametrize("name", ENGLISH)
 def test_function_tags(name):
     doc = spacy_rsmm.load(name, function_tags=True)("On Monday the guests were asleep in the barn.")
     assert [(span.label_, span.text) for span in spacy_rsmm.tregex(doc, "/^[A-Z]+-/")] == [
