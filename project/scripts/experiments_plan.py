@@ -98,7 +98,7 @@ def with_empty_score(run: Run) -> Run:
     return replace(run, model=run.model | {"empty_score": True})
 
 
-AS_SHIPPED = Run(LONG, misc("AutoDecoder"), misc("CRFLoss", beam_weight=0.25))
+LONG_CRF = Run(LONG, misc("AutoDecoder"), misc("CRFLoss", beam_weight=0.25))
 
 RUNS = {
     "en-cky": cky(ENGLISH),
@@ -116,9 +116,9 @@ RUNS = {
     "bilstm-empty-cross-span": with_empty_score(cky(BILSTM, "cross-span")),
     "bilstm-empty-binarised-20": with_empty_score(beam(20, binarised=True)),
     "bilstm-empty-exact-weight": with_empty_score(beam(20, binarised=True, exact_weight=2.0)),
-    "long-zero": AS_SHIPPED,
-    "long-empty": with_empty_score(AS_SHIPPED),
-    "long-weighted": with_empty_score(replace(AS_SHIPPED, loss=misc("CRFLoss", beam_weight=2.0))),
+    "long-zero": LONG_CRF,
+    "long-empty": with_empty_score(LONG_CRF),
+    "long-weighted": with_empty_score(replace(LONG_CRF, loss=misc("CRFLoss", beam_weight=2.0))),
 }
 
 BASELINES = {
