@@ -14,9 +14,9 @@ _ZERO = 128  # the unsigned byte that stands for 0
 
 
 class OneDnnLinear(nn.Module):
-    """The same float32 product."""
+    """The same float32 product, whatever the `sample`."""
 
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, linear: nn.Linear, sample: Tensor | None = None) -> None:
         super().__init__()
         self.weight, self.bias, self.in_features = linear.weight, linear.bias, linear.in_features
 
@@ -25,17 +25,31 @@ class OneDnnLinear(nn.Module):
 
 
 class Int8Linear(nn.Module):
-    """An 8-bit product. Each position has its own scale, which its batch does not affect."""
+    """An 8-bit product. Each position has its own scale, which its batch does not affect.
 
-    def __init__(self, linear: nn.Linear) -> None:
+    A transformer has a few features that dwarf the rest, and would leave those few steps. Given a
+    `sample` of its inputs, the layer centres and shrinks them, and its bias and weights make up
+    for that (as in SmoothQuant, Xiao and others 2023).
+    """
+
+    def __init__(self, linear: nn.Linear, sample: Tensor | None = None) -> None:
         super().__init__()
+        weight: Tensor = linear.weight
+        self.bias = torch.zeros(len(weight)) if linear.bias is None else linear.bias.detach()
+        self.centres = np.zeros(weight.shape[1], np.float32)
+        self.gains = np.ones_like(self.centres)
+        if sample is not None:
+            self.centres, spreads = sample.numpy().mean(0), sample.numpy().std(0) + 1e-8
+            self.gains = np.sqrt(np.median(spreads) / spreads).clip(max=1)
+            # Not a matrix product, whose rounding may depend on the number of threads.
+            self.bias = self.bias + (weight * torch.from_numpy(self.centres)).sum(1)
+            weight = weight / torch.from_numpy(self.gains)
         # Without VNNI, the processor adds pairs of products in 16 bits, which 7-bit weights fit.
         top = 127 if torch.cpu.get_capabilities().get("avx512_vnni") else 63
-        scales = linear.weight.abs().amax(1, keepdim=True).clamp_(min=1e-8) / top
-        steps = (linear.weight / scales).round().to(torch.int8)
+        scales = weight.abs().amax(1, keepdim=True).clamp_(min=1e-8) / top
+        steps = (weight / scales).round().to(torch.int8)
         self.packed = torch.ops.onednn.qlinear_prepack(steps, None)
         self.scales, self.zeros = scales.flatten(), torch.zeros(len(steps), dtype=torch.int64)
-        self.bias = torch.zeros(len(steps)) if linear.bias is None else linear.bias
 
     @staticmethod
     def is_available() -> bool:
@@ -45,7 +59,7 @@ class Int8Linear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2).contiguous()
         steps, scales = torch.empty_like(rows, dtype=torch.uint8), rows.new_empty(len(rows))
-        _round_rows(rows.numpy(), steps.numpy(), scales.numpy())
+        _round_rows(rows.numpy(), self.centres, self.gains, steps.numpy(), scales.numpy())
         weights = self.packed, self.scales, self.zeros
         products = torch.ops.onednn.qlinear_pointwise(
             steps, 1.0, _ZERO, *weights, None, 1.0, 0, torch.float32, "none", [], ""
@@ -55,16 +69,20 @@ class Int8Linear(nn.Module):
 
 
 @kernel
-def _round_rows(rows: Floats, steps: NDArray[np.uint8], scales: Floats) -> None:
-    """Fill `steps` and `scales` so that `rows` is nearly `(steps - _ZERO) * scales`.
+def _round_rows(
+    rows: Floats, centres: Floats, gains: Floats, steps: NDArray[np.uint8], scales: Floats
+) -> None:
+    """Fill the last two so that `(rows - centres) * gains` is nearly `(steps - _ZERO) * scales`.
 
     A row stays in the cache throughout, where torch would go over all of them six times.
     """
     for i in range(len(rows)):
         furthest = np.int32(0)
         for j in range(rows.shape[1]):  # sizes sort as their bits do, and this maximum vectorises
-            furthest = max(furthest, np.int32(np.float32(rows[i, j]).view(np.int32) & 0x7FFFFFFF))
+            value = np.float32((rows[i, j] - centres[j]) * gains[j])
+            furthest = max(furthest, np.int32(value.view(np.int32) & 0x7FFFFFFF))
         scales[i] = max(float_with_bits(furthest), np.float32(1e-8)) / 127
         inverse = np.float32(1 / scales[i])
         for j in range(rows.shape[1]):
-            steps[i, j] = np.int32(rows[i, j] * inverse + np.float32(_ZERO + 0.5))
+            value = np.float32((rows[i, j] - centres[j]) * gains[j])
+            steps[i, j] = np.int32(value * inverse + np.float32(_ZERO + 0.5))

@@ -18,21 +18,30 @@ from .attention import attend, can_attend
 from .bert import embed_windows, is_plain_bert
 
 _CHUNK = 768  # positions at a time, so that a layer's results stay in the cache
+_SAMPLE = 64  # positions
 
-MakeLinear = Callable[[nn.Linear], nn.Module]
+MakeLinear = Callable[
+    [nn.Linear, Tensor | None], nn.Module
+]  # from a layer, and inputs like its own
 
 
 class PackedBert(nn.Module):
     """It takes over the weights of `Bert`, or of transformers' model of the same shape."""
 
+    @torch.no_grad()
     def __init__(self, transformer: Any, make_linear: MakeLinear) -> None:
         super().__init__()
         config = self.config = transformer.config
         self.embeddings = transformer.embeddings
-        self.layers = nn.ModuleList(
-            _Layer(layer, config.num_attention_heads, make_linear)
-            for layer in transformer.encoder.layer
-        )
+        # Subwords from all over the table show the large features nearly as well as text does.
+        table, length = self.get_input_embeddings().weight, config.max_position_embeddings // 2
+        edges = np.array([0, min(_SAMPLE, length)])
+        subwords = take(table, np.arange(edges[1]) * len(table) // edges[1])
+        sample = embed_windows(self.embeddings, config, subwords, np.diff(edges))
+        self.layers = nn.ModuleList()
+        for layer in transformer.encoder.layer:
+            self.layers.append(_Layer(layer, config.num_attention_heads, make_linear, sample))
+            sample = self.layers[-1](sample, edges)
 
     @staticmethod
     def fits(transformer: Any) -> bool:
@@ -64,21 +73,26 @@ class PackedBert(nn.Module):
 
 
 class _Layer(nn.Module):
-    def __init__(self, layer: Any, heads: int, make_linear: MakeLinear) -> None:
+    def __init__(self, layer: Any, heads: int, make_linear: MakeLinear, sample: Tensor) -> None:
         super().__init__()
         attention, self.heads = layer.attention, heads
         projections = attention.self.query, attention.self.key, attention.self.value
-        self.project = make_linear(_side_by_side(*projections))
-        self.mix, self.mix_norm = make_linear(attention.output.dense), attention.output.LayerNorm
-        self.widen = make_linear(layer.intermediate.dense)
-        self.narrow, self.norm = make_linear(layer.output.dense), layer.output.LayerNorm
+        self.project = make_linear(_side_by_side(*projections), sample)
+        self.mix = make_linear(attention.output.dense, None)
+        self.mix_norm = attention.output.LayerNorm
+        sample = self._attend(sample, np.array([0, len(sample)]), None)
+        self.widen = make_linear(layer.intermediate.dense, sample)
+        self.narrow, self.norm = make_linear(layer.output.dense, None), layer.output.LayerNorm
 
     def forward(self, vectors: Tensor, edges: Ints, wanted: Ints | None = None) -> Tensor:
+        vectors = self._attend(vectors, edges, wanted)
+        return self.norm(self.narrow(functional.gelu(self.widen(vectors))).add_(vectors))
+
+    def _attend(self, vectors: Tensor, edges: Ints, wanted: Ints | None) -> Tensor:
         attended = attend(self.project(vectors), edges, self.heads)
         if wanted is not None:
             vectors, attended = take(vectors, wanted), take(attended, wanted)
-        vectors = self.mix_norm(self.mix(attended).add_(vectors))
-        return self.norm(self.narrow(functional.gelu(self.widen(vectors))).add_(vectors))
+        return self.mix_norm(self.mix(attended).add_(vectors))
 
 
 def _side_by_side(*layers: nn.Linear) -> nn.Linear:

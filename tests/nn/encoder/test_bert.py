@@ -74,7 +74,7 @@ def test_packed_windows_have_the_same_vectors(kind):
     reference, embedded = theirs(kind), torch.randn(LENGTHS.sum(), WIDTH)
     assert PackedBert.fits(reference)
     rows = np.arange(0, len(embedded), 3)
-    found = PackedBert(reference, deepcopy)(embedded, LENGTHS, rows)
+    found = PackedBert(reference, lambda layer, sample: layer)(embedded, LENGTHS, rows)
     wanted = one_by_one(reference, embedded, LENGTHS)[rows]
     torch.testing.assert_close(found, wanted, atol=1e-3, rtol=1e-3)
 
@@ -96,6 +96,24 @@ def test_in_int8_a_window_has_exactly_the_same_vectors_in_any_batch():
 
     alone = [run(window, [len(window)]) for window in embedded.split(list(LENGTHS))]
     assert torch.equal(run(embedded, LENGTHS), torch.cat(alone))
+
+
+@pytest.mark.skipif(not Int8Linear.is_available(), reason="this CPU has no fast 8-bit product")
+@pytest.mark.parametrize("kind", ["gain", "offset"])
+@torch.no_grad()
+def test_in_int8_one_huge_feature_does_not_drown_the_others(kind):
+    model = theirs(num_hidden_layers=1, initializer_range=0.02)
+    norm, layer = model.embeddings.LayerNorm, model.encoder.layer[0].attention.self
+    (norm.weight if kind == "gain" else norm.bias)[0] = 200
+    for projection in layer.query, layer.key, layer.value:
+        projection.weight[:, 0] /= 200
+    embedded, lengths, rows = torch.randn(40, WIDTH), np.array([40]), np.arange(40)
+
+    def error(make_linear):
+        found = PackedBert(model, make_linear)(embedded, lengths, rows)
+        return (found - one_by_one(model, embedded, lengths)).norm()
+
+    assert error(Int8Linear) < error(lambda layer, sample: Int8Linear(layer)) / 2
 
 
 def test_attention_survives_scores_that_would_overflow():
