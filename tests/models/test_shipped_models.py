@@ -10,7 +10,7 @@ from spacy_rsmm.training.corpus import make_example, tree_to_doc
 
 ENGLISH = [name for name in shipped_names() if name.startswith("en_")]
 # A little under what each scores, for rounding. Raise the floor of a model that gets better.
-FLOORS = {"en_tiny": 88.0, "en_small": 89.4, "en_base": 91.4, "en_large": 91.4, "zh_base": 84.0}
+FLOORS = {"en_tiny": 88.0, "en_small": 89.4, "en_base": 91.6, "en_large": 91.4, "zh_base": 84.4}
 
 
 def load(lang, **model):

@@ -1,0 +1,27 @@
+"""No shipped model can predict a label or tag that its guidelines lack."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from spacy_rsmm.nn.saving.shipped import shipped_names
+
+ROOT = Path(__file__).parents[2]
+# The Chinese Treebank's, with those that it gained for speech and the web.
+CHINESE_PHRASES = """TOP ADJP ADVP CLP CP DFL DNP DP DVP FLR FRAG INC INTJ IP LCP LST NP PP PRN QP
+    UCP VCD VCP VNV VP VPT VRD VSB"""
+CHINESE_TAGS = """AD AS BA CC CD CS DEC DEG DER DEV DT EM ETC FW IC IJ JJ LB LC M MSP NN NOI NR NT
+    OD ON P PN PU SB SP URL VA VC VE VV"""
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_labels_and_tags_are_the_guidelines(name, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "project/scripts")
+    from repairs.tags import PHRASES, TAGS
+
+    phrases, tags = {"en": (PHRASES, TAGS), "zh": (CHINESE_PHRASES, CHINESE_TAGS)}[name[:2]]
+    meta = json.loads((ROOT / "spacy_rsmm/models" / name / "parser.json").read_bytes())
+    labels = meta["inventory"]["labels"]
+    assert {label for chain, _ in labels for label in chain} <= set(phrases.split())
+    assert {*meta["inventory"]["tags"], *(tag for _, tag in labels if tag)} <= set(tags.split())
