@@ -20,9 +20,8 @@ from .bert import embed_windows, is_plain_bert
 _CHUNK = 768  # positions at a time, so that a layer's results stay in the cache
 _SAMPLE = 64  # positions
 
-MakeLinear = Callable[
-    [nn.Linear, Tensor | None], nn.Module
-]  # from a layer, and inputs like its own
+# It is given a layer, and perhaps a sample of that layer's inputs.
+MakeLinear = Callable[[nn.Linear, Tensor | None], nn.Module]
 
 
 class PackedBert(nn.Module):
