@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import numpy as np
@@ -10,6 +11,19 @@ from spacy_rsmm.decoding.cpu.runtime import _Notice, kernel, share
 def test_a_kernel_that_cannot_be_cached_is_compiled_all_the_same():
     # numba fails alike for a function with no file and for one with no writable cache folder.
     assert kernel(eval("lambda x: x + 1"))(1) == 2
+
+
+def test_a_cached_kernel_runs_without_the_compilers_imports(tmp_path):
+    script = tmp_path / "count.py"
+    script.write_text(
+        "import sys, numpy\n"
+        "from spacy_rsmm.decoding.cpu.runtime import kernel\n"
+        "@kernel\n"
+        "def count(n): return numpy.arange(n)\n"
+        "print(count(3), 'numba.np.polynomial.polynomial_core' in sys.modules)\n"
+    )
+    runs = [subprocess.check_output([sys.executable, script], text=True) for _ in range(2)]
+    assert runs == ["[0 1 2] True\n", "[0 1 2] False\n"]
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -10,6 +11,8 @@ import numba
 import numpy as np
 import torch
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from ...scores import Ints
@@ -22,14 +25,23 @@ _FLAGS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contra
 _WORK_FOR_A_THREAD = 5_000
 
 
+class _QuickCache(FunctionCache):
+    """numba's own first imports all that a compiler needs, SciPy too, which takes longer than to
+    load a model. Code that is already compiled needs only the allocator."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        bare = target_context.subtarget(refresh=partial(rtsys.initialize, target_context))
+        return super().load_overload(sig, bare)
+
+
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """What Python calls. It is compiled on first use, and cached beside the source or else in the
     user's cache."""
-    compile_with: Any = partial(numba.njit, no_cfunc_wrapper=True, **_FLAGS)
-    try:
-        return compile_with(cache=True)(function)
-    except RuntimeError:  # numba found no folder that it may write to
-        return compile_with()(function)
+    compile_with: Any = numba.njit
+    compiled = compile_with(function, no_cfunc_wrapper=True, **_FLAGS)
+    with suppress(RuntimeError):  # numba found no folder that it may write to
+        compiled._cache = _QuickCache(function)
+    return compiled
 
 
 def helper(function: Callable[..., Any], **options: bool) -> Callable[..., Any]:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from ...scores import Ints
 from ..padding import take
@@ -85,7 +84,8 @@ class _Layer(nn.Module):
 
     def forward(self, vectors: Tensor, edges: Ints, wanted: Ints | None = None) -> Tensor:
         vectors = self._attend(vectors, edges, wanted)
-        return self.norm(self.narrow(functional.gelu(self.widen(vectors))).add_(vectors))
+        wide = torch.ops.aten.gelu_(self.widen(vectors))
+        return self.norm(self.narrow(wide).add_(vectors))
 
     def _attend(self, vectors: Tensor, edges: Ints, wanted: Ints | None) -> Tensor:
         attended = attend(self.project(vectors), edges, self.heads)
