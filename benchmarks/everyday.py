@@ -64,16 +64,16 @@ def starting(model: str, rounds: int) -> None:
     print(f"That, over {SPACY_MODEL}'s: {describe(ratios(times[ours], times[theirs]))}", flush=True)
 
 
-def two_processes(model: str, texts: list[str]) -> None:
+def two_processes(model: str, texts: list[str], rounds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "large.txt")
         source.write_text("\n\n".join(texts), encoding="utf-8")
         command = "-m", "spacy", "rsmm", "parse", source, "-m", model, "-o", Path(folder, "trees")
         tasks = {n: partial(python, *command, "-n", n) for n in "12"}
-        times = interleave(tasks, 1, warm_up=False)
+        times = interleave(tasks, rounds, warm_up=False)
     n_words = sum(len(text.split()) for text in texts)
-    (speed_up,) = ratios(times["1"], times["2"])
-    print(f"Two processes over one, on {n_words:,} words, start included: {speed_up:.2f}")
+    speed_up = describe(ratios(times["1"], times["2"]))
+    print(f"Two processes over one, on {n_words:,} words, start included: {speed_up}")
 
 
 def main() -> None:
@@ -88,7 +88,7 @@ def main() -> None:
     print(hardware())
     throughput(args.model, texts, args.rounds)
     starting(args.model, args.rounds)
-    two_processes(args.model, texts * args.copies)
+    two_processes(args.model, texts * args.copies, args.rounds)
 
 
 if __name__ == "__main__":

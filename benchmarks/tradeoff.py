@@ -26,9 +26,9 @@ MODELS = [name for name in shipped_names() if name.startswith("en_")]
 def draw(points: dict[str, tuple[float, float]]) -> Figure:
     figure = Figure(figsize=(5.2, 3.4), layout="constrained")
     axes = figure.subplots()
-    axes.plot(*zip(*sorted(points.values()), strict=True), marker="o")
+    axes.scatter(*zip(*points.values(), strict=True))
     for model, point in points.items():
-        axes.annotate(model, point, xytext=(5, 5), textcoords="offset points")
+        axes.annotate(model, point, xytext=(0, 7), textcoords="offset points", ha="center")
     axes.axvline(1, color="grey", linestyle=":")
     axes.set(xscale="log", xlabel=f"Speed, over that of {SPACY_MODEL}", ylabel="Bracket F1")
     axes.set_xticks([0.1, 0.2, 0.5, 1, 2])
