@@ -1,5 +1,7 @@
 """Faster stand-ins for `nn.Linear`, for parsing on a CPU. Both call oneDNN through torch."""
 
+from functools import cache
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -44,12 +46,8 @@ class Int8Linear(nn.Module):
             # Not a matrix product, whose rounding may depend on the number of threads.
             self.bias = self.bias + (weight * torch.from_numpy(self.centres)).sum(1)
             weight = weight / torch.from_numpy(self.gains)
-        # Without VNNI, the processor adds pairs of products in 16 bits, which 7-bit weights fit.
-        top = 127 if torch.cpu.get_capabilities().get("avx512_vnni") else 63
-        scales = weight.abs().amax(1, keepdim=True).clamp_(min=1e-8) / top
-        steps = (weight / scales).round().to(torch.int8)
-        self.packed = torch.ops.onednn.qlinear_prepack(steps, None)
-        self.scales, self.zeros = scales.flatten(), torch.zeros(len(steps), dtype=torch.int64)
+        scales = weight.abs().amax(1).clamp_(min=1e-8) / _top_step()
+        self.weights = _pack((weight / scales[:, None]).round(), scales)
 
     @staticmethod
     def is_available() -> bool:
@@ -60,12 +58,33 @@ class Int8Linear(nn.Module):
         rows = inputs.flatten(0, -2).contiguous()
         steps, scales = torch.empty_like(rows, dtype=torch.uint8), rows.new_empty(len(rows))
         _round_rows(rows.numpy(), self.centres, self.gains, steps.numpy(), scales.numpy())
-        weights = self.packed, self.scales, self.zeros
-        products = torch.ops.onednn.qlinear_pointwise(
-            steps, 1.0, _ZERO, *weights, None, 1.0, 0, torch.float32, "none", [], ""
-        )
+        products = _multiply(steps, self.weights)
         torch.addcmul(self.bias, products, scales[:, None], out=products)
         return products.view(*inputs.shape[:-1], -1)
+
+
+def _pack(steps: Tensor, scales: Tensor) -> tuple[Tensor, ...]:
+    zeros = torch.zeros(len(steps), dtype=torch.int64)
+    return torch.ops.onednn.qlinear_prepack(steps.to(torch.int8), None), scales, zeros
+
+
+def _multiply(steps: Tensor, weights: tuple[Tensor, ...]) -> Tensor:
+    return torch.ops.onednn.qlinear_pointwise(
+        steps, 1.0, _ZERO, *weights, None, 1.0, 0, torch.float32, "none", [], ""
+    )
+
+
+@cache
+def _top_step() -> int:
+    """Without VNNI, the processor adds pairs of products in 16 bits, which 7-bit weights fit.
+
+    A variable of the environment can keep oneDNN from VNNI, so the largest product is tried too.
+    """
+    if not torch.cpu.get_capabilities().get("avx512_vnni"):
+        return 63
+    full = torch.full((64, 64), 127, dtype=torch.uint8)
+    products = _multiply(full + _ZERO, _pack(full, torch.ones(64)))
+    return 127 if (products == 64 * 127 * 127).all() else 63
 
 
 @kernel

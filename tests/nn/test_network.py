@@ -1,5 +1,8 @@
+import os
 import random
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -125,6 +128,21 @@ def test_int8_rounds_each_row_alone_and_never_overflows():
     layer = Int8Linear(plain)
     torch.testing.assert_close(layer(rows)[:4], plain(rows)[:4], atol=0, rtol=1e-4)
     assert torch.equal(layer(rows), torch.cat([layer(row) for row in rows.split(1)]))
+
+
+@pytest.mark.skipif(not Int8Linear.is_available(), reason="this CPU has no fast 8-bit product")
+@pytest.mark.parametrize("limit", ["AVX2", "AVX512_CORE"])
+def test_int8_never_overflows_when_onednn_is_kept_from_vnni(limit):
+    script = (
+        "import torch; from spacy_rsmm.nn.linear import Int8Linear\n"
+        "plain = torch.nn.Linear(384, 384, bias=False).requires_grad_(False)\n"
+        "plain.weight[:] = 1\n"
+        "layer = Int8Linear(plain)\n"
+        "print({round(layer(torch.ones(n, 384)).min().item()) for n in (1, 7, 700)})"
+    )
+    variables = os.environ | {"ONEDNN_MAX_CPU_ISA": limit}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=variables, text=True)
+    assert printed.strip() == "{384}"
 
 
 def test_dropout_keeps_the_mean():
