@@ -33,13 +33,14 @@ class PackedBert(nn.Module):
         self.embeddings = transformer.embeddings
         # Subwords from all over the table show the large features nearly as well as text does.
         table, length = self.get_input_embeddings().weight, config.max_position_embeddings // 2
-        edges = np.array([0, min(_SAMPLE, length)])
-        subwords = take(table, np.arange(edges[1]) * len(table) // edges[1])
-        sample = embed_windows(self.embeddings, config, subwords, np.diff(edges))
+        size = min(_SAMPLE, length)
+        subwords = take(table, np.arange(size) * len(table) // size)
+        sample = embed_windows(self.embeddings, config, subwords, np.array([size]))
         self.layers = nn.ModuleList()
         for layer in transformer.encoder.layer:
-            self.layers.append(_Layer(layer, config.num_attention_heads, make_linear, sample))
-            sample = self.layers[-1](sample, edges)
+            packed = _Layer(layer, config.num_attention_heads, make_linear, sample)
+            self.layers.append(packed)
+            sample = packed.sample_outputs
 
     @staticmethod
     def fits(transformer: Any) -> bool:
@@ -81,9 +82,12 @@ class _Layer(nn.Module):
         sample = self._attend(sample, np.array([0, len(sample)]), None)
         self.widen = make_linear(layer.intermediate.dense, sample)
         self.narrow, self.norm = make_linear(layer.output.dense, None), layer.output.LayerNorm
+        self.sample_outputs = self._feed_forward(sample)
 
     def forward(self, vectors: Tensor, edges: Ints, wanted: Ints | None = None) -> Tensor:
-        vectors = self._attend(vectors, edges, wanted)
+        return self._feed_forward(self._attend(vectors, edges, wanted))
+
+    def _feed_forward(self, vectors: Tensor) -> Tensor:
         wide = torch.ops.aten.gelu_(self.widen(vectors))
         return self.norm(self.narrow(wide).add_(vectors))
 
