@@ -1,11 +1,11 @@
 """No shipped model can predict a label or tag that its guidelines lack."""
 
-import json
 from pathlib import Path
 
 import pytest
 
-from spacy_rsmm.nn.saving.shipped import DESCRIPTION, SHIPPED, shipped_names
+from spacy_rsmm.nn.saving.files import read_inventory
+from spacy_rsmm.nn.saving.shipped import SHIPPED, shipped_names
 
 ROOT = Path(__file__).parents[2]
 # The Chinese Treebank's, with those that it gained for speech and the web.
@@ -21,7 +21,7 @@ def test_labels_and_tags_are_the_guidelines(name, monkeypatch):
     from repairs.tags import PHRASES, TAGS
 
     phrases, tags = {"en": (PHRASES, TAGS), "zh": (CHINESE_PHRASES, CHINESE_TAGS)}[name[:2]]
-    meta = json.loads((SHIPPED / name / DESCRIPTION).read_bytes())
-    labels = meta["inventory"]["labels"]
+    inventory = read_inventory(SHIPPED / name)
+    labels = inventory.labels
     assert {label for chain, _ in labels for label in chain} <= set(phrases.split())
-    assert {*meta["inventory"]["tags"], *(tag for _, tag in labels if tag)} <= set(tags.split())
+    assert {*inventory.tags, *(tag for _, tag in labels if tag)} <= set(tags.split())
