@@ -55,12 +55,14 @@ def build_plateau_v1(
     decay: float = 0.5,
     patience: int = 5,
     max_decays: int = 3,
+    warmup_steps: Annotated[int, Field(ge=0)] = 0,
 ) -> Iterable[float]:
     """A learning rate that falls when the score stops rising. It needs `RecordProgress`.
 
     decay: What the rate is multiplied by.
     patience: How many evaluations in a row may fail to beat the best; the next one decays.
     max_decays: How often the rate may fall.
+    warmup_steps: Over so many steps, the rate first rises from 0.
     """
     if not 0 < decay <= 1 or patience < 0 or max_decays < 0:
         raise ValueError(
@@ -78,7 +80,7 @@ def build_plateau_v1(
             f' @callbacks = "{CALLBACK}" to the config.'
         )
 
-    return rates()
+    return (rate * min(1, step / (warmup_steps or 1)) for step, rate in enumerate(rates(), 1))
 
 
 def count_plateaus(scores: Iterable[float], patience: int) -> int:

@@ -27,6 +27,7 @@ SOURCES = {
     "mctb": Source(
         "ringos/multi-domain-parsing-analysis", "1ad06f4", ["data/MCTB_en", "data/MCTB_zh"]
     ),
+    "icon": Source("aisingapore/seacorenlp-data", "2dc73fa", ["id/constituency"]),
 }
 
 

@@ -1,9 +1,10 @@
 """Clean and split the open treebanks into files of one normalised tree a line.
 
-SOURCE has a folder for each corpus, either as `fetch_open.py` clones them (masc, craft, gum, mctb)
-or already split (masc/train, masc/dev, ..., mctb_en/test, mctb_zh/train).
+SOURCE has a folder for each corpus, either as `fetch_open.py` clones them (masc, craft, gum, mctb,
+icon) or already split (masc/train, masc/dev, ..., mctb_en/test, mctb_zh/train, icon/train.txt).
 
-The training trees are repaired to one convention; dev and test trees stay as they were published.
+The English and Chinese training trees are repaired to one convention; the others stay as they were
+published.
 """
 
 import html
@@ -54,6 +55,7 @@ class Part:
 def main(source: Path, out: Path) -> None:
     with friendly_errors():
         parts = masc_parts(source) | craft_parts(source) | gum_parts(source) | mctb_parts(source)
+        parts |= icon_parts(source)
         corpus = {name: read_part(name, part) for name, part in parts.items()}
         for name in (name for name, part in parts.items() if part.repaired):
             held_out = [tree for other in HELD_OUT_FROM.get(name, []) for tree in corpus[other]]
@@ -146,6 +148,12 @@ def mctb_parts(source: Path) -> dict[str, Part]:
     for domain in "dialogue", "law":
         parts[f"mctb_en.{domain}"] = Part([Path(english.replace("{}", domain))])
     return parts
+
+
+def icon_parts(source: Path) -> dict[str, Part]:
+    root = corpus_folder(source, "icon")
+    folder = root if (root / "train.txt").exists() else root / "id/constituency"
+    return {f"icon.{split}": Part([folder / f"{split}.txt"]) for split in ("train", "dev", "test")}
 
 
 def corpus_folder(source: Path, name: str) -> Path:

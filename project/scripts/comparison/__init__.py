@@ -1,0 +1,1 @@
+"""The paper's parser against benepar, trained alike on the Indonesian treebank."""
