@@ -5,7 +5,7 @@ description: >-
 
 vars:
   gpu_id: -1
-  # Train en_tiny, en_small and en_base in bfloat16. It needs a GPU, AVX-512 BF16 or AMX.
+  # Train all but zh_base and the papers' models in bfloat16. It needs a GPU, AVX-512 BF16 or AMX.
   bfloat16: false
   version: 0.1.0
   # Where the treebanks are. The open ones are fetched into their folder if they are not there.
@@ -29,6 +29,9 @@ vars:
   # The BERT that en_tiny is cut from, and how many of its subwords are kept.
   tiny_encoder: sentence-transformers/all-MiniLM-L6-v2
   tiny_subwords: 20000
+  # The encoder that is cut for the comparison with benepar, and the steps between its evaluations.
+  icon_encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  icon_pass: 250
   # How many paragraphs to compose for the sentence model.
   senter_size: 50000
   # Which config each workflow trains.
@@ -41,6 +44,7 @@ vars:
   en_small_distil_config: configs/en_small_distil.cfg
   en_base_config: configs/en_base.cfg
   en_base_distil_config: configs/en_base_distil.cfg
+  id_base_config: configs/id_base.cfg
   zh_base_config: configs/zh_base.cfg
   # Changes to the config that is trained, such as "training.max_steps=500 system.seed=1".
   overrides: ""
@@ -57,6 +61,7 @@ workflows:
   ctb: [convert-ctb, train-ctb, evaluate-ctb, package-ctb]
   ctb-joint: [convert-ctb-joint, train-ctb-joint, evaluate-ctb-joint, package-ctb-joint]
   open-zh: [fetch-open, convert-open, train-zh_base, finish-zh_base]
+  open-id: [fetch-open, convert-open, learn-id_words, train-id_base, finish-id_base]
   senter: [fetch-open, convert-open, fetch-texts, train-senter, evaluate-senter]
   label: [fetch-open, convert-open, fetch-texts, sample-sentences, label-sentences, shorten-sentences]
   distil-tiny:
@@ -72,6 +77,7 @@ workflows:
   score: [fetch-open, convert-open, fetch-texts, sample-sentences, score-dev]
   levers:
     [fetch-open, convert-open, fetch-texts, make-kinds, sample-sentences, label-sentences, run-levers]
+  benepar: [fetch-open, convert-open, cut-encoder, run-comparison, report-comparison]
   experiments: [fetch-open, convert-open, run-experiments]
 
 commands:
@@ -195,7 +201,7 @@ commands:
 
   # The open treebanks, and the models that are shipped with spacy-rsmm.
   - name: fetch-open
-    help: Clone MASC, CRAFT, GUM and MCTB, unless the folder --vars.open has them.
+    help: Clone MASC, CRAFT, GUM, MCTB and ICON, unless the folder --vars.open has them.
     script:
       - python scripts/data/fetch_open.py "${vars.open}" --host "${vars.open_host}"
     deps: [scripts/data/fetch_open.py]
@@ -358,6 +364,31 @@ commands:
     deps: [training/zh_base/model-best]
     outputs: [packages/zh_base]
 
+  - name: learn-id_words
+    help: Learn where Indonesian words end, and score the shipped tokenizer on the test set.
+    script:
+      - python -m scripts.indonesian.learn_words corpus/open/icon.train.txt packages/id_words/words.json
+      - python -m scripts.indonesian.score_words corpus/open/icon.test.txt
+    deps: [corpus/open, scripts/indonesian]
+    outputs: [packages/id_words]
+
+  - name: train-id_base
+    help: Train id_base.
+    script:
+      - >-
+        python -m spacy rsmm train "${vars.id_base_config}" --output training/id_base
+        --gpu-id ${vars.gpu_id} --paths.corpus corpus/open
+        --components.rsmm_parser.model.mixed_precision ${vars.bfloat16} ${vars.overrides}
+    deps: ["${vars.id_base_config}", corpus/open]
+    outputs: [training/id_base/model-best]
+
+  - name: finish-id_base
+    help: Ship and evaluate id_base.
+    script:
+      - python -m spacy project run finish . --vars.model id_base --vars.gpu_id ${vars.gpu_id}
+    deps: [training/id_base/model-best]
+    outputs: [packages/id_base]
+
   - name: fetch-texts
     help: Clone the open texts, unless the folder --vars.open_texts has them.
     script:
@@ -434,6 +465,32 @@ commands:
     script:
       - python scripts/senter/evaluate_senter.py packages/senter "${vars.open_texts}/gum-conllu" --split test
     deps: [packages/senter]
+    no_skip: true
+
+  - name: cut-encoder
+    help: Copy a multilingual encoder with four layers, and the subwords of ICON's training trees.
+    script:
+      - >-
+        python -m scripts.comparison.cut_encoder "${vars.icon_encoder}" corpus/open/icon.train.txt
+        training/icon_encoder
+    deps: [corpus/open/icon.train.txt, scripts/comparison/cut_encoder.py]
+    outputs: [training/icon_encoder]
+
+  - name: run-comparison
+    help: Train benepar and our parser alike on ICON. Finished runs are kept, and others go on.
+    script:
+      - >-
+        python -m scripts.comparison.run corpus/open training/icon_encoder training/comparison
+        --eval-frequency ${vars.icon_pass} --bfloat16 ${vars.bfloat16} --gpu-id ${vars.gpu_id}
+    deps: [corpus/open, training/icon_encoder]
+    no_skip: true
+
+  - name: report-comparison
+    help: Score and time those runs, into metrics/comparison.
+    script:
+      - >-
+        python -m scripts.comparison.report corpus/open training/comparison metrics/comparison
+        --gpu-id ${vars.gpu_id}
     no_skip: true
 
   - name: run-experiments

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ..trees.heads import is_indonesian
 from ..trees.patterns import compile_tregex, names_traces, rooted
 from ..trees.tree import Tree
 from .counts import COUNTS, RATIOS, find_counted
@@ -55,7 +56,8 @@ class Tally:
                 sums["yngve"] += sum(yngve)
                 sums["frazier"] += sum(frazier)
                 self.with_words += 1
-                self.english_words += len([it for it in leaves if it.label in _ENGLISH_TAGS])
+                if not is_indonesian(it.label for it in sentence.leaves()):  # which has NNP too
+                    self.english_words += len([it for it in leaves if it.label in _ENGLISH_TAGS])
         plain = without_traces(tree) if patterns else None
         for name, pattern in patterns.items():
             if seen := (rooted(tree) if names_traces(pattern) else plain):

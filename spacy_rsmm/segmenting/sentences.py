@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span
 
 from ..scores import Ints
 from .classifier import shipped_classifier
+from .indonesian.abbreviations import indonesian_starts
 from .rules import starts_by_rule
 
 MAX_WORDS = 10_000  # a sentence is parsed in one piece, so this bounds the memory
@@ -32,7 +33,7 @@ def sentence_starts(doc: Doc, texts: Sequence[str], unbreakable: Iterable[Span] 
     flags, spaces, dependencies = table.T.tolist()  # on a short Doc, numpy would be slower
     starts = {i for i, flag in enumerate(flags) if flag == 1} if 1 in flags[1:] else set()
     if 0 in flags[1:] and not any(dependencies):  # 0 is unknown
-        find = _starts_by_model if doc.lang_ == "en" else starts_by_rule
+        find = {"en": _starts_by_model, "id": indonesian_starts}.get(doc.lang_, starts_by_rule)
         found = list(find(texts, spaces))
         found += [*_forced_starts(texts, [0, *found])]
         inside: set[int] = set()

@@ -6,7 +6,7 @@ inside it. So chunks are cut first, and spaCy then treats each part as it would 
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from spacy.language import Language
@@ -16,27 +16,20 @@ from spacy.tokens import Doc
 from spacy.util import compile_infix_regex, compile_prefix_regex, registry
 
 from .english import ABBREVIATIONS, AMBIGUOUS, EMOJI, INVISIBLE, OPENER
+from .indonesian.lexicon import shipped_lexicon
+from .indonesian.words import cuts
+from .patterns import ADDRESS, ALNUM, RUN
 from .spelling import with_plain_apostrophes, with_words_shielded
 
 # spaCy's time grows with the square of a chunk's length, so a longer one is cut into parts.
 LONGEST_CHUNK = 48
 _LONGEST_SUFFIX = 16
 
-_ALNUM = r"[^\W_]"
-_MARK = r"(?:[^\w\s]|_)"
-_BRACKETED = r"\([^\s()]{0,200}\)|\[\w{0,40}\](?==)"
-_ADDRESS = (
-    r"(?<![^\W_])(?:[a-zA-Z]{2,12}://|www\.|mailto:|(?:[a-z0-9-]{1,40}\.){1,4}[a-z]{2,6}/)"
-    rf"(?:[^\s<>\"“”—…()\[\]`|]|{_BRACKETED}){{0,2000}}(?:{_ALNUM}|[/=#]|{_BRACKETED})"
-    rf"|(?<![^\W_]){_ALNUM}(?:[\w.+'%]|-(?!-)){{0,63}}@(?:[\w-]{{1,63}}\.){{1,8}}[a-zA-Z]{{2,24}}"
-)
-# A ruled line, or Markdown's ** and ##
-_RUN = rf"{_MARK}{{16,}}|\*{{2,}}|={{2,}}|_{{2,}}|[#]{{2,}}|~{{2,}}|`{{3,}}|-{{2,}}|—+|\.{{3,}}"
-_WHOLE = rf"{_ADDRESS}|{_RUN}|{EMOJI}"
+_WHOLE = rf"{ADDRESS}|{RUN}|{EMOJI}"
 _PART = re.compile(
-    rf"{_ADDRESS}|(?<=\w)[-/](?=\w)|.{{1,24}}(?<!\w[-/])(?:(?<!{_ALNUM})|(?!{_ALNUM}))|{_ALNUM}+|."
+    rf"{ADDRESS}|(?<=\w)[-/](?=\w)|.{{1,24}}(?<!\w[-/])(?:(?<!{ALNUM})|(?!{ALNUM}))|{ALNUM}+|."
 )
-_CHUNK = re.compile(rf"(?<!\S)(?!{_ALNUM}++[.,]?(?!\S))\S+")  # unless it is a plain word
+_CHUNK = re.compile(rf"(?<!\S)(?!{ALNUM}++[.,]?(?!\S))\S+")  # unless it is a plain word
 _CURRENCY = r"[$¢-¥\u20a0-\u20c0]"
 _AFTER_UNIT = "(?:" + "|".join(rf"(?<=\d[a-zA-Z°]{{{n}}})" for n in range(1, 5)) + ")"
 # What is cut off on both sides. An empty match is a plain cut.
@@ -113,11 +106,21 @@ class EnglishTokenizer(BoundedTokenizer):
         yield from super()._parts(chunk[start:])
 
 
+class IndonesianTokenizer(BoundedTokenizer):
+    """Makes all the cuts itself. spaCy is left the special cases, and the rules that users add."""
+
+    def _spaced(self, text: str) -> str:
+        edges = [0, *cuts(text, shipped_lexicon(), self.rules), len(text)]
+        return " ".join(text[start:end] for start, end in pairwise(edges))
+
+
 def make_tokenizer(nlp: Language) -> Any:
     """A language that does not use spaCy's rules, such as Chinese, gets just its own tokenizer."""
     config = {"tokenizer": nlp.default_config["nlp"]["tokenizer"]}
     if config["tokenizer"]["@tokenizers"] != "spacy.Tokenizer.v1":
         return registry.resolve(config)["tokenizer"](nlp)
+    if nlp.lang == "id":
+        return IndonesianTokenizer(nlp.vocab, rules={})
     defaults, is_english = nlp.Defaults, nlp.lang == "en"
     prefixes, infixes = defaults.prefixes, defaults.infixes
     suffixes = [it for it in defaults.suffixes or () if isinstance(it, str) and it.strip()]

@@ -61,7 +61,7 @@ def copy_spans(
 
 def head_rules(doc: Doc) -> str | None:
     """None leaves the choice to the labels, as a Doc read with a bare Vocab has no language."""
-    return "chinese" if doc.lang_ == "zh" else None
+    return {"zh": "chinese", "id": "indonesian"}.get(doc.lang_)
 
 
 def locate(span: Span, prefix: str = "") -> tuple[StoredTree, int] | None:

@@ -127,25 +127,32 @@ class Tree:
             raise ValueError(f"Nothing is left of {str(self)[:60]} without its traces.")
         return built[0]
 
-    def head(self, rules: str = "collins") -> Tree:
-        """Give the leaf that heads this phrase. `rules` is "collins", "content" or "chinese".
+    def head(self, rules: str | None = None) -> Tree:
+        """Give the leaf that heads this phrase.
+
+        rules: "collins", "content", "chinese" or "indonesian". By default they go by the labels,
+            and an English tree takes "collins".
 
         >>> phrase = Tree.from_string("(PP (IN of) (NP (DT the) (NN jar)))")
         >>> phrase.head().word, phrase.head("content").word
         ('of', 'jar')
         """
+        rules = heads.rules_for(self) if rules is None else rules
         if self.is_empty:
             return heads.head_leaf(self, rules)
         head = heads.head_leaf(plain := self.without_traces(), rules)
         overt = (leaf for leaf in self.leaves() if not leaf.is_empty)
         return next(own for own, it in zip(overt, plain.leaves(), strict=True) if it is head)
 
-    def to_dependencies(self, rules: str = "content") -> list[int]:
+    def to_dependencies(self, rules: str | None = None) -> list[int]:
         """Give for each word the position of its head among this tree's words, or -1 for the root.
+
+        rules: As for `head`, but by default an English tree takes "content".
 
         >>> Tree.from_string("(PP (IN of) (NP (DT the) (NN jar)))").to_dependencies()
         [2, 2, -1]
         """
+        rules = heads.rules_for(self, "content") if rules is None else rules
         return [] if self.is_empty else heads.dependencies(self.without_traces(), rules)
 
     def to_nltk(self) -> nltk.Tree:

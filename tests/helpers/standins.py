@@ -105,6 +105,14 @@ def chinese(number):
     return f"(IP (NP-SBJ (NN {HANZI[number % 10]}))\n  (VP (VV 买) (QP (CD {number})))\n  (PU 。))"
 
 
+def indonesian(number):
+    """With a clitic, and a word that only ends like one."""
+    return (
+        f"(S (NP (NNO {NOUNS[number % 10]}) (PRK nya))"
+        f" (VP (ADV hanya) (VBI won) (NP (NUM {number}))) (PUN .))\n"
+    )
+
+
 def make_ptb(root, layout="parsed/mrg/wsj/{0:02}/wsj_{0:02}01.mrg"):
     for section in range(25):
         write(root / layout.format(section), f"\n( {english(section)})\n")
@@ -164,6 +172,11 @@ def open_repositories():
             "data/MCTB_en/dialogue.cleaned.txt": f"(TOP {english(16)})",
             "data/MCTB_en/law.cleaned.txt": f"(TOP {english(17)})",
             "data/MCTB_zh/mctb_law.txt": "".join(one_line.values()) + one_line[8],
+        },
+        "aisingapore/seacorenlp-data": {
+            "id/constituency/train.txt": "".join(map(indonesian, range(10, 30))),
+            "id/constituency/dev.txt": indonesian(1),
+            "id/constituency/test.txt": indonesian(2),
         },
     }
 

@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 from weasel.cli import run as weasel
 
 from spacy_rsmm import load, read_treebank
+from spacy_rsmm.segmenting.indonesian.lexicon import read_lexicon
 
 REPOSITORY = Path(__file__).parents[2]
 SOURCES = runpy.run_path(str(REPOSITORY / "project/scripts/data/fetch_open.py"))["SOURCES"].values()
@@ -170,6 +171,9 @@ def test_open_data_is_fetched_split_and_cleaned(project, host):
         "craft.sample.txt": [11],
         "craft.dev.txt": [12],
         "gum.train.txt": [14],
+        "icon.train.txt": list(range(10, 30)),
+        "icon.dev.txt": [1],
+        "icon.test.txt": [2],
         "mctb_en.dialogue.txt": [16],
         "mctb_en.law.txt": [17],
         "mctb_zh.train.txt": [*range(7), *range(10, 18)],
@@ -190,6 +194,17 @@ def test_the_chinese_workflow_rebuilds_its_model(project, no_wheel, host):
     project.run("open-zh", open_host=host, zh_base_config=config)
     assert project.scores("zh_base.raw")["brackets_f"] > 0.5
     assert list(project.folder.glob("packages/zh_rsmm_base-0.1.0/setup.py"))
+
+
+@pytest.mark.slow
+def test_the_indonesian_workflow_rebuilds_its_models(project, host):
+    config = standins.tiny_config(project.folder / "tiny.cfg", "id", corpus="icon")
+    project.run("open-id", open_host=host, id_base_config=config)
+    assert (project.folder / "corpus/icon.test.typed.txt").read_text() == "otternya hanya won 2."
+    assert project.scores("id_base.typed")["seg_f"] == 1
+    assert project.scores("id_base.typed")["brackets_f"] > 0.5
+    lexicon = read_lexicon(project.folder / "packages/id_words/words.json")
+    assert [lexicon.clitic("", "foxnya", "hanya"), lexicon.clitic("fox", "hanya", "won")] == [3, 0]
 
 
 def shortened(project, name):

@@ -21,3 +21,14 @@ def test_the_rate_halves_on_each_plateau_up_to_the_limit():
 def test_the_schedule_without_its_callback_is_an_error():
     with pytest.raises(ValueError, match="RecordProgress"):
         Adam(build_plateau_v1(initial_rate=1.0)).step_schedules()
+
+
+def test_the_rate_warms_up():
+    nlp = spacy.blank("en")
+    optimizer = Adam(build_plateau_v1(initial_rate=8.0, warmup_steps=4))
+    rates = []
+    for step in range(5):
+        record_progress(nlp, {"step": step})
+        rates.append(optimizer.learn_rate)
+        optimizer.step_schedules()
+    assert rates == [2, 4, 6, 8, 8]

@@ -40,10 +40,25 @@ def test_the_parts_of_a_label(label, category, functions):
         ("chinese", "的", "(DNP (NP (NN 小猫)) (DEG 的))"),
         ("chinese", "牛奶", "(NP (DNP (NP (NN 小猫)) (DEG 的)) (NP (NN 牛奶)))"),
         ("chinese", "在", "(PP (P 在) (LCP (NP (NN 家)) (LC 里)))"),
+        ("indonesian", "buku", "(NP (NUM dua) (NNO buku) (NNO sejarah) (PRK nya))"),
+        ("indonesian", "Rumah", "(NP (NP (NNO Rumah)) (RPN (PRR yang) (ADJ besar)))"),
+        ("indonesian", "pergi", "(S (NP (PRN Ia)) (VP (TAME sudah) (VP (VBI pergi))) (PUN .))"),
+        ("indonesian", "besar", "(S (NP (NNO Rumah)) (ADJP (ADV sangat) (ADJ besar)) (PUN .))"),
+        ("indonesian", "guru", "(S (NP (PRN Dia)) (NP (NNO guru)) (PUN .))"),
+        ("indonesian", "kata", "(SINV (S (VP (VBI Pergi))) (VP (VBI kata)) (NP (PRK nya)))"),
+        ("indonesian", "karena", "(CP (CSN karena) (VP (VBI sakit)))"),
+        ("indonesian", "di", "(PP (PPO di) (NP (NNP Bali)))"),
     ],
 )
 def test_heads(rules, head, text):
-    assert Tree.from_string(text).head(rules).word == head
+    tree = Tree.from_string(text)
+    assert tree.head(rules).word == head
+    assert tree.head().word == head
+
+
+def test_dependencies_go_by_the_language_of_the_labels():
+    assert Tree.from_string("(NP (NNO buku) (NNP Budi))").to_dependencies() == [-1, 0]
+    assert Tree.from_string("(VP (VV 喝) (NP (NN 牛奶)))").to_dependencies() == [-1, 0]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +90,7 @@ def test_positions_count_from_the_trees_own_first_word():
     assert verb_phrase.children[0].to_dependencies() == [-1]
 
 
-@pytest.mark.parametrize("rules", ["collins", "content", "chinese"])
+@pytest.mark.parametrize("rules", ["collins", "content", "chinese", "indonesian"])
 def test_dependencies_form_one_tree_under_the_head(rules):
     rng = random.Random(0)
     tags = TAGS.split()
@@ -102,5 +117,5 @@ def test_a_tree_of_any_depth():
 
 
 def test_unknown_rules_are_refused():
-    with pytest.raises(ValueError, match="collins, content or chinese"):
+    with pytest.raises(ValueError, match="content, collins, chinese, indonesian"):
         Tree.leaf("NN", "tea", 0).head("ud")

@@ -12,9 +12,10 @@ PTB_CONFIG = Path(__file__).parents[3] / "configs/ptb.cfg"
 SYSTEMS = {
     "benepar": "benepar",
     "siblings": "Ours, with sibling scores",
-    "spans": "Ours, without them",
+    "spans": "Ours, without sibling scores",
 }
 PREFIX = "rsmm_"  # since importing benepar takes the plain names of the extensions
+SEARCH_SCORE, TEST_TREES = "search.json", "test.txt"  # in a run's folder
 PARTS = 4  # of a batch
 RATES = 1e-4, 3e-4, 1e-3
 # In evaluations, of which there is one for each pass over ICON.

@@ -20,7 +20,7 @@ from spacy_rsmm.training.checkpoints import BEST, LAST
 from spacy_rsmm.training.start import train
 from spacy_rsmm.treebanks.reader import write_treebank
 
-from .plan import MOST, PREFIX, RATES, SEARCH, SYSTEMS, Run, Terms
+from .plan import MOST, PREFIX, RATES, SEARCH, SEARCH_SCORE, SYSTEMS, TEST_TREES, Run, Terms
 
 
 def advance(run: Run, terms: Terms, results: Path, evaluations: int, gpu_id: int) -> Path:
@@ -37,7 +37,7 @@ def advance(run: Run, terms: Terms, results: Path, evaluations: int, gpu_id: int
 
 def early_score(run: Run, terms: Terms, results: Path, gpu_id: int) -> float:
     """Dev F1 in the search. It is kept apart, since the best run of the search goes on."""
-    path = results / run.name / "search.json"
+    path = results / run.name / SEARCH_SCORE
     if not path.exists():
         best = advance(run, terms, results, SEARCH, gpu_id)
         with atomic_output(path) as temporary:
@@ -48,7 +48,7 @@ def early_score(run: Run, terms: Terms, results: Path, gpu_id: int) -> float:
 
 
 def finish(run: Run, terms: Terms, results: Path, gpu_id: int) -> None:
-    path = results / run.name / "test.txt"
+    path = results / run.name / TEST_TREES
     if not path.exists():
         nlp = spacy.load(advance(run, terms, results, MOST, gpu_id))
         gold = list(read_treebank(terms.split("test")))

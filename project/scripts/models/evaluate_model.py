@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from scripts.indonesian.typed_text import typed
 
 from spacy_rsmm import Tree, read_treebank
 from spacy_rsmm.batch.score_files import Destinations, evaluate
@@ -17,8 +18,10 @@ from spacy_rsmm.treebanks.reader import TreebankReader, write_treebank
 
 # MCTB and the Penn Treebank have no NML.
 MEASURE = replace(COLLINS, delete_labels=COLLINS.delete_labels | {"NML"})
+WITHOUT_PUN = replace(COLLINS, delete_labels=COLLINS.delete_labels | {"PUN"})  # ICON's one tag
 TEST_SETS = {
     "en": {"masc": "masc.test", "dialogue": "mctb_en.dialogue", "law": "mctb_en.law"},
+    "id": {"words": "icon.test", "unpunctuated": "icon.test", "typed": "icon.test"},
     "zh": {"words": "mctb_zh.test", "raw": "mctb_zh.test"},
 }
 
@@ -50,8 +53,12 @@ def main(
         for name, gold in files.items():
             to = Destinations(scores=metrics / f"{model.name}.{name}.json")
             print(f"{gold}, for {to.scores}:")
-            reader = TreebankReader(Normaliser())
-            evaluate(str(model), [gold], reader, MEASURE, to, raw=name == "raw", gpu_id=gpu_id)
+            measure = WITHOUT_PUN if name == "unpunctuated" else MEASURE
+            text = corpus.parent / "icon.test.typed.txt" if name == "typed" else None
+            if text:
+                text.write_text("\n".join(map(typed, read_treebank(gold))), encoding="utf-8")
+            options = {"raw": name == "raw", "text": text, "gpu_id": gpu_id}
+            evaluate(str(model), [gold], TreebankReader(Normaliser()), measure, to, **options)
 
 
 if __name__ == "__main__":

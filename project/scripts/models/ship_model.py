@@ -11,11 +11,14 @@ from spacy_rsmm.nn.saving.names import find_model
 from spacy_rsmm.training.enriching import enrich
 from spacy_rsmm.training.shipping import ship
 
+# The dev sets of the languages whose treebanks have no function tags and no traces
+PLAIN = {"id": "icon.dev.txt", "zh": "mctb_zh.dev.txt"}
+
 
 def main(pipeline: Path, folder: Path, corpus: Path) -> None:
     with friendly_errors(), tempfile.TemporaryDirectory() as plain:
-        if read_description(find_model(str(pipeline))).lang == "zh":  # MCTB has no function tags
-            print(ship(pipeline, folder, corpus / "mctb_zh.dev.txt"))
+        if dev_set := PLAIN.get(read_description(find_model(str(pipeline))).lang):
+            print(ship(pipeline, folder, corpus / dev_set))
             return
         ship(pipeline, Path(plain), corpus / "masc.dev.repaired.txt")
         train, dev = corpus / "masc.train.txt", corpus / "masc.dev.functions.txt"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 SHIPPED = Path(__file__).parents[2] / "models"
 DESCRIPTION = "parser.json"  # the file that makes a folder a model
-_DEFAULTS = {"en": "en_small", "zh": "zh_base"}
+_DEFAULTS = {"en": "en_small", "id": "id_base", "zh": "zh_base"}
 
 
 def refuse_benepar_name(name: str) -> None:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from .content import content_linker
-from .tables import chinese_links, collins_links
+from .tables import chinese_links, collins_links, indonesian_links
 
 if TYPE_CHECKING:
     from ..tree import Tree
 
-_TABLES = {"collins": collins_links, "chinese": chinese_links}
+_TABLES = {"collins": collins_links, "chinese": chinese_links, "indonesian": indonesian_links}
 _CHINESE_ONLY = frozenset(
     ["IP", "CP", "DNP", "LCP", "CLP", "PU", "VV", "VA", "VC", "VE", "NR", "PN", "AD", "DEG", "DEC"]
+)
+_INDONESIAN_ONLY = frozenset(
+    ["NNO", "PUN", "PPO", "VBI", "VBT", "VBL", "CCN", "CSN", "PRR", "PRK", "KUA", "TAME", "RPN"]
 )
 _ENGLISH_ONLY = frozenset(
     ["S", "SBAR", "SBARQ", "SINV", "SQ", "IN", "NNS", "NNP", "PRP", "RB", "VBZ"]
@@ -25,15 +28,21 @@ def linker(rules: str, tree: Tree) -> Callable[[Tree], list[int]]:
     if rules == "content":
         return content_linker(tree)
     if rules not in _TABLES:
-        raise ValueError(f"There are no head rules {rules!r}. Use collins, content or chinese.")
+        raise ValueError(f"There are no head rules {rules!r}. Use content, {', '.join(_TABLES)}.")
     return _TABLES[rules]
 
 
-def rules_for(tree: Tree) -> str:
-    """Choose the Chinese table for a tree whose labels are more Chinese than English."""
+def is_indonesian(labels: Iterable[str]) -> bool:
+    return not _INDONESIAN_ONLY.isdisjoint(labels)
+
+
+def rules_for(tree: Tree, for_english: str = "collins") -> str:
+    """Choose the rules by the tree's labels. ICON shares many with the two others."""
     labels = [node.category for node in tree.subtrees()]
+    if is_indonesian(labels):
+        return "indonesian"
     chinese, english = (sum(map(it.__contains__, labels)) for it in (_CHINESE_ONLY, _ENGLISH_ONLY))
-    return "chinese" if chinese > english else "collins"
+    return "chinese" if chinese > english else for_english
 
 
 def head_leaf(tree: Tree, rules: str) -> Tree:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 PUNCTUATION = frozenset({",", ".", ":", "``", "''", "-LRB-", "-RRB-"})
 # What never heads a phrase that has anything else, unless a published table says so.
-MARKS = PUNCTUATION | {"HYPH", "NFP", "CODE", "PU", "-NONE-"}
+MARKS = PUNCTUATION | {"HYPH", "NFP", "CODE", "PU", "PUN", "-NONE-"}
 
 
 class Rule:
@@ -111,6 +111,25 @@ _CHINESE = table(
     }
 )
 
+# Our own, for ICON's labels. Indonesian puts a head first, and a preposition heads its phrase. An
+# auxiliary or a negation is not the head, as it stands beside a VP of its own.
+_VERBS, _NOUNS = "VBI|VBT|VBP|VBL|VP", "NNO|NNP|NP|PRN|PRK|PRI"
+_PREDICATE = f"{_VERBS} S|SINV|SQ|SBARQ ADJP|ADJ UCP RPN; < NP|WHNP PP CP ADVP"
+_INDONESIAN = table(
+    {
+        "NP WHNP": f"> {_NOUNS}|WHNP NUM|QP|KUA ART SYM RPN",
+        "VP": f"> {_VERBS}",
+        "ADJP WHADJP": "> ADJ|ADJP",
+        "ADVP WHADVP": "> ADV|ADVP|WHADVP",
+        "PP WHPP": "> PPO PP",
+        "QP": "> NUM|QP KUA",
+        "CP SBAR": f"> CSN {_PREDICATE}",
+        "RPN": "> PRR RPN",
+        "S SINV SQ SBARQ FRAG PRN TOP ROOT": f"> {_PREDICATE}",
+    }
+)
+_FIRST = Rule(">")
+
 
 def collins_links(phrase: Tree) -> list[int]:
     categories = [child.category for child in phrase.children]
@@ -126,6 +145,11 @@ def collins_links(phrase: Tree) -> list[int]:
 def chinese_links(phrase: Tree) -> list[int]:
     categories = [child.category for child in phrase.children]
     return _all_to(_CHINESE.get(phrase.category, _UNKNOWN).choose(categories), phrase)
+
+
+def indonesian_links(phrase: Tree) -> list[int]:
+    categories = [child.category for child in phrase.children]
+    return _all_to(_INDONESIAN.get(phrase.category, _FIRST).choose(categories), phrase)
 
 
 def _all_to(head: int, phrase: Tree) -> list[int]:

@@ -1,4 +1,4 @@
-// What the labels of the Penn English and Chinese treebanks stand for.
+// What the labels of the Penn English and Chinese treebanks, and of the Indonesian ICON, stand for.
 
 function table(text) {
   const entries = text.trim().split(/\s*;\s+/).map((entry) => entry.match(/^(\S+) (.*)/s).slice(1));
@@ -33,13 +33,30 @@ const CHINESE = table(`
   NN noun; NR proper noun; NT temporal noun; OD ordinal; P preposition; PN pronoun; PU punctuation;
   SP sentence-final particle; VA predicative adjective; VC copula; VE 有; VV verb; -NONE- empty element`);
 
+const INDONESIAN = table(`
+  S clause; SINV inverted clause; CP subordinate clause; RPN relative clause; SBARQ wh-question;
+  SQ yes/no question; NP noun phrase; VP verb phrase; PP prepositional phrase; ADJP adjective phrase;
+  ADVP adverb phrase; QP quantifier phrase; CONJP conjunction of several words; FRAG fragment;
+  UCP unlike coordination; INTJ interjection; WHNP wh-noun phrase; WHPP wh-prepositional phrase;
+  WHADJP wh-adjective phrase; WHADVP wh-adverb phrase; PRN pronoun, or as a phrase, parenthetical;
+  NNO noun; NNP proper noun; PRK clitic pronoun; PRR relative pronoun; PRI question pronoun;
+  VBI intransitive verb; VBT transitive verb; VBP passive verb; VBL linking verb;
+  TAME tense, aspect, mood or evidence; ADJ adjective; ADV adverb; NEG negation; PPO preposition;
+  CCN conjunction; CSN subordinator; ART determiner; KUA quantifier; NUM number; PAR particle;
+  INT interjection; SYM symbol; PUN punctuation`);
+
+const SHARED = new Set(["CP", "ADJ", "ADV", "ART", "NEG", "NUM"]); // with other treebanks
+
 const FUNCTIONS = table(`
   SBJ subject; OBJ object; PRD predicate; LGS logical subject; TPC topic; VOC vocative; TMP time;
   LOC place; DIR direction; MNR manner; PRP purpose; EXT extent; BNF benefactive; DTV dative;
   ADV adverbial; NOM nominal; CLR closely related; CLF cleft; TTL title; HLN headline; IMP imperative`);
 
+/** Indonesian has no script of its own to be known by. */
+export const isIndonesian = (labels) => labels.some((it) => INDONESIAN.has(it) && !ENGLISH.has(it) && !SHARED.has(it));
+
 export function meaning(label, lang) {
   const [category, ...rest] = label.startsWith("-") ? [label] : label.split(/[-=]/);
-  const parts = [(lang === "zh" ? CHINESE : ENGLISH).get(category), ...rest.map((it) => FUNCTIONS.get(it))];
+  const parts = [({ zh: CHINESE, id: INDONESIAN }[lang] ?? ENGLISH).get(category), ...rest.map((it) => FUNCTIONS.get(it))];
   return parts.filter(Boolean).join(", ");
 }

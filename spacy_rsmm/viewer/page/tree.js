@@ -1,7 +1,7 @@
 // One tree on the page. The server draws it; this zooms, folds, selects and saves.
 
 import { ask, button, hasModifier, langOf, make, reporting, save } from "./common.js";
-import { meaning } from "./glossary.js";
+import { isIndonesian, meaning } from "./glossary.js";
 import { above, isLeaf, linked, under, wordsOf } from "./nodes.js";
 
 const NATURAL = 1.2, ZOOM_STEP = 1.3, MIN_SCALE = 0.1, MAX_SCALE = 4;
@@ -41,7 +41,7 @@ export class TreeView {
   show(tree) {
     Object.assign(this, { tree, nodes: linked(tree.nodes), folded: new Set(), changed: [] });
     this.current = this.range = null;
-    this.element.lang = langOf(wordsOf(this.nodes[0]).join(""));
+    this.element.lang = isIndonesian(this.nodes.map((it) => it.label)) ? "id" : langOf(wordsOf(this.nodes[0]).join(""));
     this.#put(tree.svg);
   }
 

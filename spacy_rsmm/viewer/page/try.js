@@ -11,6 +11,7 @@ const EXAMPLES = {
     "a question": "What did the committee say it had found?",
     "a garden path": "The old man the boats.",
   },
+  id: { "a statement": "Adik saya membaca bukunya di perpustakaan.", "a relative clause": "Rumah yang dibeli ayah sangat besar." },
   zh: { "a statement": "我们在图书馆里看到了那本很旧的书。", "a 把 sentence": "他把窗户打开了。" },
 };
 const text = byId("text"), status = byId("try-status");

@@ -1,0 +1,1 @@
+"""The model behind the Indonesian tokenizer, and its scores."""

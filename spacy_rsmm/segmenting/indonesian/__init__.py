@@ -1,0 +1,1 @@
+"""Indonesian words and sentences, as the treebank ICON has them."""
