@@ -107,10 +107,7 @@ def chinese(number):
 
 def indonesian(number):
     """With a clitic, and a word that only ends like one."""
-    return (
-        f"(S (NP (NNO {NOUNS[number % 10]}) (PRK nya))"
-        f" (VP (ADV hanya) (VBI won) (NP (NUM {number}))) (PUN .))\n"
-    )
+    return f"(S (NP (NNO Buku) (PRK nya)) (VP (ADV hanya) (VBI won) (NP (NUM {number}))) (PUN .))\n"
 
 
 def make_ptb(root, layout="parsed/mrg/wsj/{0:02}/wsj_{0:02}01.mrg"):

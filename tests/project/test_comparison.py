@@ -17,7 +17,7 @@ SPECIAL = {"cls_token": "<s>", "pad_token": "<pad>", "sep_token": "</s>", "unk_t
 
 
 def multilingual_encoder(folder):
-    pieces = [*SPECIAL.values(), "▁unused", "▁hanya", "▁", *string.ascii_lowercase, *"0123456789."]
+    pieces = [*SPECIAL.values(), "▁unused", "▁hanya", "▁", *string.ascii_lowercase, *"0123456789.B"]
     tokenizer = Tokenizer(models.Unigram([(it, -1.0) for it in pieces], unk_id=3))
     tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
     tokenizer.post_processor = processors.TemplateProcessing(

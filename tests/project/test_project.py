@@ -200,11 +200,14 @@ def test_the_chinese_workflow_rebuilds_its_model(project, no_wheel, host):
 def test_the_indonesian_workflow_rebuilds_its_models(project, host):
     config = standins.tiny_config(project.folder / "tiny.cfg", "id", corpus="icon")
     project.run("open-id", open_host=host, id_base_config=config)
-    assert (project.folder / "corpus/icon.test.typed.txt").read_text() == "otternya hanya won 2."
+    assert (project.folder / "corpus/icon.test.typed.txt").read_text() == "Bukunya hanya won 2."
     assert project.scores("id_base.typed")["seg_f"] == 1
     assert project.scores("id_base.typed")["brackets_f"] > 0.5
     lexicon = read_lexicon(project.folder / "packages/id_words/words.json")
-    assert [lexicon.clitic("", "foxnya", "hanya"), lexicon.clitic("fox", "hanya", "won")] == [3, 0]
+    assert [lexicon.clitic("", "Bukunya", "hanya"), lexicon.clitic("Bukunya", "hanya", "won")] == [
+        3,
+        0,
+    ]
 
 
 def shortened(project, name):

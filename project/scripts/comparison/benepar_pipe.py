@@ -25,6 +25,7 @@ from spacy_rsmm.tokens.storage import read_trees, write_tree
 from spacy_rsmm.trees.spans import under_top
 
 FACTORY = "benepar_chart"
+PREFIX = "rsmm_"  # of every system's trees, since importing benepar takes the plain names
 # The defaults of benepar's training script, with the two layers of its English models.
 SETTINGS = {
     "use_chars_lstm": False, "use_pretrained": True, "use_encoder": True, "predict_tags": True,
@@ -116,11 +117,12 @@ class BeneparPipe:
                 tree = _from_nltk(parsed)
                 for token, leaf in zip(doc, tree.leaves(), strict=True):
                     token.tag_ = leaf.label
-                write_tree(doc, tree)
+                write_tree(doc, tree, PREFIX)
             yield from batch
 
     def score(self, examples: Sequence[Example], **_: Any) -> dict[str, Any]:
-        return self.scorer(examples, trees=[under_top(read_trees(it.predicted)) for it in examples])
+        trees = [under_top(read_trees(it.predicted, PREFIX)) for it in examples]
+        return self.scorer(examples, trees=trees)
 
     def to_disk(self, path: Path, **_: Any) -> None:
         path.mkdir(exist_ok=True)

@@ -14,7 +14,6 @@ SYSTEMS = {
     "siblings": "Ours, with sibling scores",
     "spans": "Ours, without sibling scores",
 }
-PREFIX = "rsmm_"  # since importing benepar takes the plain names of the extensions
 SEARCH_SCORE, TEST_TREES = "search.json", "test.txt"  # in a run's folder
 PARTS = 4  # of a batch
 RATES = 1e-4, 3e-4, 1e-3
@@ -51,7 +50,7 @@ class Terms:
         config = spacy.util.load_config(PTB_CONFIG)
         config["paths"].update(train=str(self.split("train")), dev=str(self.split("dev")))
         config["system"]["seed"] = run.seed
-        config["nlp"]["lang"] = "id"
+        config["nlp"].update(lang="id", tokenizer={"@tokenizers": "spacy-rsmm.Tokenizer.v1"})
         training, components = config["training"], config["components"]
         training.update(
             eval_frequency=self.eval_frequency,
@@ -64,7 +63,7 @@ class Terms:
             schedule["warmup_steps"] = 0
         components["transformer"]["model"]["name"] = str(self.encoder)
         parser = components["rsmm_parser"]
-        parser["extension_prefix"] = PREFIX
+        parser["extension_prefix"] = benepar_pipe.PREFIX
         if self.bfloat16:
             parser["model"]["mixed_precision"] = True
             training["before_update"] = {"@callbacks": precision.CALLBACK}

@@ -20,7 +20,8 @@ from spacy_rsmm.training.checkpoints import BEST, LAST
 from spacy_rsmm.training.start import train
 from spacy_rsmm.treebanks.reader import write_treebank
 
-from .plan import MOST, PREFIX, RATES, SEARCH, SEARCH_SCORE, SYSTEMS, TEST_TREES, Run, Terms
+from .benepar_pipe import PREFIX
+from .plan import MOST, RATES, SEARCH, SEARCH_SCORE, SYSTEMS, TEST_TREES, Run, Terms
 
 
 def advance(run: Run, terms: Terms, results: Path, evaluations: int, gpu_id: int) -> Path:

@@ -16,7 +16,7 @@ from spacy_rsmm.batch.evaluation import parse_gold
 from spacy_rsmm.tokens.gold import tree_to_doc
 from spacy_rsmm.training.corpus import make_example
 
-from .plan import PREFIX
+from .benepar_pipe import PREFIX
 from .precision import CALLBACK, in_bfloat16
 
 Task = Callable[[], float]  # which gives its seconds
