@@ -51,6 +51,7 @@ ADJUSTED = {
 }
 ENCODERS = {
     "en_base": "FacebookAI/roberta-base",
+    'lang="id"': "FacebookAI/xlm-roberta-base",
     r"\bzh(\b|[_-])": "google-bert/bert-base-chinese",
     "benchmarks/cpu.py|experiments": "sentence-transformers/all-MiniLM-L6-v2",
 }

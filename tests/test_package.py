@@ -50,7 +50,13 @@ def test_all_that_is_imported_is_declared():
 
 
 def test_shipped_models_keep_to_their_sizes_and_have_cards():
-    limits = {"en_tiny": 9.5e6, "en_small": 20e6, "senter": 1.5e6, "id_words": 0.4e6}
+    limits = {
+        "en_tiny": 9.5e6,
+        "en_small": 20e6,
+        "senter": 1.5e6,
+        "id_words": 0.4e6,
+        "id_base": 6e6,
+    }
     limits |= dict.fromkeys(["en_base", "zh_base"], 8e6)
     assert {folder.name for folder in (PACKAGE / "models").iterdir()} == set(limits)
     for name, limit in limits.items():

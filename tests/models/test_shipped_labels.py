@@ -13,6 +13,10 @@ CHINESE_PHRASES = """TOP ADJP ADVP CLP CP DFL DNP DP DVP FLR FRAG INC INTJ IP LC
     UCP VCD VCP VNV VP VPT VRD VSB"""
 CHINESE_TAGS = """AD AS BA CC CD CS DEC DEG DER DEV DT EM ETC FW IC IJ JJ LB LC M MSP NN NOI NR NT
     OD ON P PN PU SB SP URL VA VC VE VV"""
+ICON_PHRASES = """TOP ADJP ADVP CONJP CP FRAG INTJ NP PP PRN QP RPN S SBAR SBARQ SINV SQ UCP VP
+    WHADJP WHADVP WHNP WHPP"""
+ICON_TAGS = """ADJ ADV ART CCN CSN INT KUA NEG NNO NNP NUM PAR PPO PRI PRK PRN PRR PUN SYM TAME VBI
+    VBL VBP VBT"""
 
 
 @pytest.mark.parametrize("name", shipped_names())
@@ -20,7 +24,11 @@ def test_labels_and_tags_are_the_guidelines(name, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "project/scripts/data")
     from repairs.tags import PHRASES, TAGS
 
-    phrases, tags = {"en": (PHRASES, TAGS), "zh": (CHINESE_PHRASES, CHINESE_TAGS)}[name[:2]]
+    phrases, tags = {
+        "en": (PHRASES, TAGS),
+        "id": (ICON_PHRASES, ICON_TAGS),
+        "zh": (CHINESE_PHRASES, CHINESE_TAGS),
+    }[name[:2]]
     inventory = read_inventory(SHIPPED / name)
     labels = inventory.labels
     assert {label for chain, _ in labels for label in chain} <= set(phrases.split())

@@ -14,6 +14,7 @@ from spacy_rsmm.trees.empties import empty_elements
 
 ENCODERS = {
     "en_base": "FacebookAI/roberta-base",
+    "id_base": "FacebookAI/xlm-roberta-base",
     "zh_base": "google-bert/bert-base-chinese",
 }
 MODELS = [
@@ -22,7 +23,7 @@ MODELS = [
 ]
 ENGLISH = [model for model in MODELS if model.values[0].startswith("en_")]
 # A little under what each scores, for rounding. Raise the floor of a model that gets better.
-FLOORS = {"en_tiny": 88.0, "en_small": 89.4, "en_base": 91.6, "zh_base": 84.4}
+FLOORS = {"en_tiny": 88.0, "en_small": 89.4, "en_base": 91.6, "id_base": 89.6, "zh_base": 84.4}
 
 
 def load(lang, **model):
@@ -103,7 +104,8 @@ def test_a_saved_en_base_has_its_own_layers_and_no_more(tmp_path):
 @pytest.mark.parametrize("name", MODELS)
 def test_the_f1_on_a_dev_sample_keeps_its_floor(name, treebanks):
     lang = name[:2]
-    trees = list(read_treebank(treebanks / {"en": "masc/dev", "zh": "mctb_zh/dev"}[lang]))
+    dev = {"en": "masc/dev", "id": "icon/dev.txt", "zh": "mctb_zh/dev"}[lang]
+    trees = list(read_treebank(treebanks / dev))
     size, joint = (100, True) if lang == "zh" else (200, False)
     nlp = load(lang, name=name)
     docs = (tree_to_doc(nlp.vocab, it, joint=joint) for it in trees[:: len(trees) // size][:size])
@@ -116,6 +118,23 @@ def test_chinese():
     assert parse(load("zh"), "老师买了苹果。") == [
         "(IP (NP (NN 老师)) (VP (VV 买) (AS 了) (NP (NN 苹果))) (PU 。))"
     ]
+
+
+@pytest.mark.download(ENCODERS["id_base"])
+def test_indonesian():
+    nlp = spacy_rsmm.load(lang="id", confidence=True)
+    first, second = nlp("Budi membaca bukunya. Ia tinggal di Jl. Sudirman.").sents
+    phrases = [(it.label, *it.words()) for it in first._.parse_tree.subtrees() if it.children]
+    assert phrases[-3:] == [("NP", "Budi"), ("VP", "membaca", "buku", "nya"), ("NP", "buku", "nya")]
+    assert first._.parse_probability > 0.5
+    assert second._.parse_head.text == "tinggal"
+
+
+@pytest.mark.download(ENCODERS["id_base"])
+@pytest.mark.parametrize("setting", ["function_tags", "traces"])
+def test_what_icon_lacks_is_said_to_be_for_english(setting):
+    with pytest.raises(ValueError, match="English model"):
+        spacy_rsmm.load(lang="id", **{setting: True})("Budi pergi.")
 
 
 @pytest.mark.parametrize("name", ENGLISH)

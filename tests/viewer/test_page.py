@@ -98,6 +98,20 @@ def test_trying_a_text(page, english):
     expect(page.locator("#try-error")).to_contain_text("Choose zh_base")
 
 
+def test_a_label_is_explained_by_its_own_treebank(page, tmp_path):
+    trees = standins.write(tmp_path / "id.mrg", "(S (VBP Ditutup) (PUN .))\n(S (VBP Do) (. .))")
+    with running(tmp_path / "store", trees) as server:
+        page.goto(server.address)
+        page.get_by_label("Tregex pattern").fill("S")
+        page.get_by_label("Tregex pattern").press("Enter")
+        expect(page.locator("#hits article")).to_have_count(2)
+        for k, meaning in enumerate(["passive verb", "present tense"]):
+            card = page.locator("#hits article").nth(k)
+            card.get_by_role("application").focus()
+            press(page, "ArrowDown", "ArrowDown")
+            expect(card.locator(".reading")).to_contain_text(f"VBP · {meaning}")
+
+
 def test_searching(page, tmp_path):
     one = standins.write(tmp_path / "one.mrg", f"{MARKUP}\n{RUN}\n")
     other = standins.write(tmp_path / "other.mrg", f"{JAM}\n" * 12)
