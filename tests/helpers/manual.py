@@ -58,7 +58,7 @@ def _add_project(folder, tiny_model):
     shutil.copytree(tiny_model, folder / "training/ptb/model-best")
     standins.make_ptb(folder / "LDC99T42")
     clones = zip(
-        ["masc", "craft", "gum", "mctb"], standins.open_repositories().values(), strict=True
+        ["masc", "craft", "gum", "mctb", "icon"], standins.open_repositories().values(), strict=True
     )
     for name, files in clones:
         for path, text in files.items():
