@@ -67,9 +67,8 @@ class Terms:
         if self.bfloat16:
             parser["model"]["mixed_precision"] = True
             training["before_update"] = {"@callbacks": precision.CALLBACK}
-        if (
-            run.system != "benepar"
-        ):  # the same gradient with less padding, as benepar's subbatches give
+        if run.system != "benepar":
+            # The same gradient with less padding, as benepar's subbatches give.
             training["accumulate_gradient"] = PARTS
             training["optimizer"]["grad_clip"] *= PARTS
         if run.system == "spans":

@@ -1,8 +1,9 @@
 """Score and time the finished runs of the comparison, as tables and a picture."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, combinations
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import spacy
 import typer
 from matplotlib.figure import Figure
 
+from scripts.experiments.report import table
 from scripts.models.evaluate_model import WITHOUT_PUN
 from spacy_rsmm import Tree, read_treebank
 from spacy_rsmm.cli.reporting import friendly_errors
@@ -35,15 +37,16 @@ class Finished:
     folders: list[Path]
     gold: Sequence[Tree]
 
+    @cached_property
     def trees(self) -> list[list[Tree]]:
         return [list(read_treebank(folder / TEST_TREES)) for folder in self.folders]
 
     def by_seed(self, params: Params) -> list[Metrics]:
-        return [score_trees(self.gold, trees, params) for trees in self.trees()]
+        return [score_trees(self.gold, trees, params) for trees in self.trees]
 
     def pooled(self, params: Params) -> Metrics:
         """A sentence's counts are summed over the seeds, so that they are resampled together."""
-        seeds = self.trees()
+        seeds = self.trees
         metrics = score_trees([*self.gold] * len(seeds), chain(*seeds), params)
         size = len(self.gold)
         metrics.sentences = [pool(metrics.sentences[k::size]) for k in range(size)]
@@ -52,11 +55,6 @@ class Finished:
     def steps(self, checkpoint: str) -> str:
         metas = (spacy.util.load_meta(it / checkpoint / "meta.json") for it in self.folders)
         return "; ".join(f"{meta[PROGRESS_KEY]['step']:,}" for meta in metas)
-
-
-def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [headings, ["---"] * len(headings), *rows]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def search_table(results: Path) -> str:

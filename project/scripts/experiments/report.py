@@ -67,7 +67,10 @@ def report(results: Path, names: Sequence[str], baselines: Mapping[str, str]) ->
 
 
 def _table(first_headings: list[str], rows: list[list[str]]) -> str:
-    headings = first_headings + HEADINGS
+    return table(first_headings + HEADINGS, rows)
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in [headings, ["---"] * len(headings), *rows])
 
 

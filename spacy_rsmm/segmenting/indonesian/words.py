@@ -17,7 +17,7 @@ _LETTER = rf"(?:(?!{INVISIBLE})[^\s{_MARKS}])"
 _ENDS = rf"(?!{_LETTER})"
 _PIECE = re.compile(
     rf"""{ADDRESS} | {RUN} | {EMOJI} | ''
-    | (?P<leading> (?:{"|".join(map(re.escape, sorted(LEADING)))})\.(?!\.) | (?:[a-z]\.){{2,4}} )
+    | (?: (?:{"|".join(map(re.escape, sorted(LEADING)))})\.(?!\.) | (?:[a-z]\.){{2,4}} )
     | (?P<trailing> (?:{"|".join(sorted(TRAILING))})\.(?!\.)
         | (?:(?:[A-Z]|Ph|R[STW])\.){{1,4}}(?:(?:[A-Z][a-z]{{0,3}}\.|[A-Z][a-z]?{_ENDS})|(?!\.)) )
     | Rp(?=\d) | [A-Z]{{1,3}}\$ | \d+(?:[.,:]\d+)+
@@ -30,7 +30,7 @@ _OPENING = frozenset("\"“'‘(")
 _STOPS = frozenset(".?!")
 
 
-def cuts(text: str, lexicon: Lexicon, whole: Container[str] = ()) -> Iterator[int]:
+def cuts(text: str, lexicon: Lexicon, whole: Container[str]) -> Iterator[int]:
     """The offsets at which a word starts with no space before it, in order.
 
     whole: The texts that have a special case, and so are not cut.

@@ -11,7 +11,11 @@ from .tables import chinese_links, collins_links, indonesian_links
 if TYPE_CHECKING:
     from ..tree import Tree
 
-_TABLES = {"collins": collins_links, "chinese": chinese_links, "indonesian": indonesian_links}
+_TABLES: dict[str, Callable[[Tree], list[int]]] = {
+    "collins": collins_links,
+    "chinese": chinese_links,
+    "indonesian": indonesian_links,
+}
 _CHINESE_ONLY = frozenset(
     ["IP", "CP", "DNP", "LCP", "CLP", "PU", "VV", "VA", "VC", "VE", "NR", "PN", "AD", "DEG", "DEC"]
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -128,7 +129,6 @@ _INDONESIAN = table(
         "S SINV SQ SBARQ FRAG PRN TOP ROOT": f"> {_PREDICATE}",
     }
 )
-_FIRST = Rule(">")
 
 
 def collins_links(phrase: Tree) -> list[int]:
@@ -142,14 +142,13 @@ def collins_links(phrase: Tree) -> list[int]:
     return _all_to(head, phrase)
 
 
-def chinese_links(phrase: Tree) -> list[int]:
+def _by_table(rules: dict[str, Rule], otherwise: Rule, phrase: Tree) -> list[int]:
     categories = [child.category for child in phrase.children]
-    return _all_to(_CHINESE.get(phrase.category, _UNKNOWN).choose(categories), phrase)
+    return _all_to(rules.get(phrase.category, otherwise).choose(categories), phrase)
 
 
-def indonesian_links(phrase: Tree) -> list[int]:
-    categories = [child.category for child in phrase.children]
-    return _all_to(_INDONESIAN.get(phrase.category, _FIRST).choose(categories), phrase)
+chinese_links = partial(_by_table, _CHINESE, _UNKNOWN)
+indonesian_links = partial(_by_table, _INDONESIAN, Rule(">"))
 
 
 def _all_to(head: int, phrase: Tree) -> list[int]:
