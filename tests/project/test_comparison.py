@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import standins
+import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import AutoModel, AutoTokenizer, BertConfig, BertModel, PreTrainedTokenizerFast
 from weasel.cli.run import project_run
@@ -26,6 +27,7 @@ def multilingual_encoder(folder):
     fast = PreTrainedTokenizerFast(tokenizer_object=tokenizer, model_max_length=512, **SPECIAL)
     fast.save_pretrained(folder)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    torch.manual_seed(0)
     BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=5, **sizes)).save_pretrained(
         folder
     )
@@ -50,13 +52,14 @@ def test_each_system_is_searched_trained_on_and_reported(tmp_path):
     edit(scripts / "benepar_pipe.py", {"1024|2048|256": "32"})
     edit(scripts / "plan.py", {"RATES = .*": "RATES = 0, 0.01", "2, 3, 30": "1, 1, 2"})
     edit(project / "project.yml", {"--eval-frequency": "--seeds 1 --eval-frequency"})
-    for split, numbers in {"train": range(10, 18), "dev": [1, 2], "test": [3, 4]}.items():
+    # All have two digits: an untrained encoder knows a word by the position of its subwords.
+    for split, numbers in {"train": range(10, 18), "dev": [21, 22], "test": [23, 24]}.items():
         trees = "".join(map(standins.indonesian, numbers))
         standins.write(project / f"corpus/open/icon.{split}.txt", trees)
     encoder = multilingual_encoder(tmp_path / "encoder")
     for name in "cut-encoder", "run-comparison", "report-comparison":
         project_run(
-            project, name, overrides={"vars.icon_encoder": str(encoder), "vars.icon_pass": 15}
+            project, name, overrides={"vars.icon_encoder": str(encoder), "vars.icon_pass": 20}
         )
 
     cut = project / "training/icon_encoder"
