@@ -1,9 +1,10 @@
-"""No shipped model can predict a label or tag that its guidelines lack."""
+"""The shipped models predict only the labels and tags of their guidelines, in fitting places."""
 
 from pathlib import Path
 
 import pytest
 
+from spacy_rsmm.labels.inventory import Label
 from spacy_rsmm.nn.saving.files import read_inventory
 from spacy_rsmm.nn.saving.names import SHIPPED, shipped_names
 
@@ -33,3 +34,11 @@ def test_labels_and_tags_are_the_guidelines(name, monkeypatch):
     labels = inventory.labels
     assert {label for chain, _ in labels for label in chain} <= set(phrases.split())
     assert {*inventory.tags, *(tag for _, tag in labels if tag)} <= set(tags.split())
+
+
+@pytest.mark.parametrize("name", [it for it in shipped_names() if it.startswith("en")])
+def test_an_english_noun_phrase_would_rather_end_in_a_noun(name):
+    inventory = read_inventory(SHIPPED / name)
+    last_word = inventory.tag_penalties[inventory.label_ids[Label(("NP",))], 1]
+    assert last_word[inventory.tag_ids["NNS"]] == 0
+    assert last_word[inventory.tag_ids["VBZ"]] < -4

@@ -11,6 +11,7 @@ from commands import run_here
 from weasel.cli import run as weasel
 
 from spacy_rsmm import Tree
+from spacy_rsmm.nn.saving.names import find_model
 
 PROJECT = Path(__file__).parents[2] / "project"
 TREES = [str(Tree.from_string(it)) for it in tiny.ENGLISH]
@@ -70,13 +71,24 @@ def test_what_is_ill_formed(project, tree, is_ill_formed):
     assert score_dev.is_ill_formed(Tree.from_string(tree)) == is_ill_formed
 
 
+def test_counting_places_replaces_the_counts_and_nothing_else(project, tiny_model):
+    from scripts.models import count_places
+
+    model = shutil.copytree(find_model(str(tiny_model)), project / "model")
+    before = json.loads((model / "parser.json").read_text())
+    standins.write(project / "two.txt", "(TOP (NP (DT a) (NN fox)))\n" * 2)
+    count_places.main(model, [project / "two.txt"])
+    before["inventory"]["places"] = [["NP", 1, "NN", 2], ["NP", 2, "DT", 2]]
+    assert json.loads((model / "parser.json").read_text()) == before
+
+
 @pytest.mark.slow
 def test_each_lever_is_run_once(project, tiny_model, monkeypatch, capsys):
     monkeypatch.chdir(project)
-    names = "any", "hard", "sure", "kinds", "tags"
+    names = "any", "hard", "sure", "kinds"
     command = ["python", "-m", "scripts.experiments.levers", "corpus", "out", "--news", "news"]
     command += ["--constructions", "none", "--student", tiny_model, "--teacher", tiny_model]
-    for runs in 5, 0:
+    for runs in 4, 0:
         run_here(command + [f"--only={name}" for name in names])
         output = capsys.readouterr().out
         assert output.count("trained for") == runs

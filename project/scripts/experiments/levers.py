@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 import spacy
 import typer
@@ -24,8 +24,7 @@ from scripts.distil.choose_trees import first_words, ranked
 from scripts.models.score_dev import DevSets, table, write_scores
 from spacy_rsmm import Tree, read_treebank
 from spacy_rsmm.cli.reporting import friendly_errors
-from spacy_rsmm.loading import FACTORY, load_pipeline, use_gpu
-from spacy_rsmm.pipeline.component import ConstituencyParser
+from spacy_rsmm.loading import load_pipeline, use_gpu
 from spacy_rsmm.tokens.gold import tree_to_doc
 from spacy_rsmm.training.corpus import make_example
 
@@ -89,7 +88,6 @@ class Run:
     words: dict[Callable[[Sources, float], list[Tree]], int]
     learn_rate: float
     overrides: dict[str, Any] = field(default_factory=dict)
-    tags_in_place: bool = False  # whether a word's tag is chosen given the tree
 
 
 def going_on(**words: int) -> Run:
@@ -114,8 +112,6 @@ RUNS = {
     "hard": going_on(hard_text=280),
     "sure": going_on(sure_text=280),
     "kinds": going_on(any_text=220, kinds=60),
-    # This one only counts the tags' places. It makes no update.
-    "tags": Run("en_small_distil.cfg", {Sources.treebanks: 500_000}, 0, tags_in_place=True),
     **{f"small-{name}": afresh("en_small.cfg", it, 6) for name, it in ENCODERS.items()},
     "tiny-minilm-l6": afresh("en_tiny.cfg", ENCODERS["minilm-l6"], 2),
     "tiny-minilm-l12": afresh("en_tiny.cfg", ENCODERS["minilm-l12"], 2),
@@ -136,10 +132,8 @@ def trained(run: Run, sources: Sources, scale: float, bfloat16: bool) -> tuple[L
     nlp = spacy.util.load_model_from_config(config, auto_fill=True)
     examples = [make_example(nlp, tree_to_doc(nlp.vocab, tree)) for tree in trees]
     optimizer = nlp.initialize(lambda: examples)
-    if not run.tags_in_place:
-        cast(ConstituencyParser, nlp.get_pipe(FACTORY)).sentence_parser.inventory.places.clear()
     start = time.process_time()
-    for batch in minibatch_by_words(examples if run.learn_rate else [], BATCH_WORDS, 0.1):
+    for batch in minibatch_by_words(examples, BATCH_WORDS, 0.1):
         nlp.update(batch, drop=config["training"]["dropout"], sgd=optimizer)
         optimizer.step_schedules()
     return nlp, (time.process_time() - start) / 60
