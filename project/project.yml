@@ -494,7 +494,7 @@ commands:
     no_skip: true
 
   - name: run-experiments
-    help: Test the papers' claims, in 54 runs of up to ten minutes. Finished runs are kept.
+    help: Test the papers' claims, in 45 runs of up to ten minutes. Finished runs are kept.
     script:
       - >-
         python scripts/experiments.py corpus/open metrics/experiments

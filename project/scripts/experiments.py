@@ -16,7 +16,7 @@ import spacy
 import torch
 import typer
 from experiments.plan import BASELINES, N_TREES, RUNS, Run, Scoring
-from experiments.report import plot, report
+from experiments.report import report
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
@@ -119,7 +119,6 @@ def main(
             for name in names:
                 carry_out(name, corpus, results, number, scale, gpu_id)
         print(report(results, result_names(names), BASELINES), end="")
-        plot(results).savefig(results / "children.png", dpi=110)
 
 
 if __name__ == "__main__":

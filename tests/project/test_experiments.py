@@ -32,10 +32,8 @@ def experiments(corpus, *options):
 
 def write_results(folder, name, f1s):
     for seed, f1 in enumerate(f1s):
-        bands = {"1": {"f": f1}, "2": {"f": 0.5}, "6+": {"f": 0.25}}
         result = dict.fromkeys(REPORT["MEASURES"], 1) | {"brackets_f": f1}
-        text = json.dumps(result | {"brackets_per_children": bands})
-        standins.write(folder / f"{name}.{seed}.json", text)
+        standins.write(folder / f"{name}.{seed}.json", json.dumps(result))
 
 
 @pytest.mark.slow
@@ -44,10 +42,9 @@ def test_every_run_gives_a_result_and_none_is_repeated(corpus, capsys):
     results = corpus / "results"
     experiments(corpus)
     tables = capsys.readouterr().out.partition("| Run |")[2]
-    assert tables.count(" | 1 | ") == len(list(results.glob("*.0.json"))) == 24
-    assert len(tables.partition("| Gain of |")[2].splitlines()[2:]) == 18
+    assert tables.count(" | 1 | ") == len(list(results.glob("*.0.json"))) == 21
+    assert len(tables.partition("| Gain of |")[2].splitlines()[2:]) == 16
     assert (results / "long-empty-beam.0.txt").read_text().count("plum") == 51
-    assert (results / "children.png").read_bytes().startswith(b"\x89PNG")
     experiments(corpus)
     assert capsys.readouterr().out == f"| Run |{tables}"
 
@@ -67,14 +64,14 @@ def test_the_trees_that_are_kept_have_the_reported_score(corpus, capsys):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--only", "en", "--only", "fr"], "No run's name starts with 'fr'. They are en-cky, "),
+        (["--only", "en", "--only", "fr"], "No run's name starts with 'fr'. They are en-siblings"),
         (["--scale", "0"], "must be a number above 0"),
         (["--scale", "nan"], "must be a number above 0"),
-        (["--scale", "2"], "zh-cky.0.json is not from a run at scale 2,"),
+        (["--scale", "2"], "en-crf.0.json is not from a run at scale 2,"),
     ],
 )
 def test_bad_options_are_refused_before_any_run(corpus, capsys, options, message):
-    earlier = standins.write(corpus / "results/zh-cky.0.json", '{"scale": 0.001}')
+    earlier = standins.write(corpus / "results/en-crf.0.json", '{"scale": 0.001}')
     with pytest.raises(SystemExit):
         experiments(corpus, *options)
     assert message in capsys.readouterr().err
@@ -82,15 +79,9 @@ def test_bad_options_are_refused_before_any_run(corpus, capsys, options, message
 
 
 def test_the_report_has_the_mean_and_spread_of_the_seeds(tmp_path):
-    write_results(tmp_path, "zh-cky", [0.80, 0.82, 0.87])
-    row = REPORT["report"](tmp_path, ["en-cky", "zh-cky"], {}).splitlines()[2]
-    assert row.startswith("| zh-cky | 3 | 83.00 ± 3.61 | 100.00 ± 0.00 | ")
-    assert row.endswith(" | 83.00 ± 3.61 | 50.00 ± 0.00 |  |  |  | 25.00 ± 0.00 |")
-    english, chinese = REPORT["plot"](tmp_path).axes
-    assert not english.lines
-    mean, *seeds = (line.get_ydata() for line in chinese.lines)
-    assert mean == pytest.approx([83, 50, np.nan, np.nan, np.nan, 25], nan_ok=True)
-    assert [seed[0] for seed in seeds] == pytest.approx([80, 82, 87])
+    write_results(tmp_path, "en-crf", [0.80, 0.82, 0.87])
+    row = REPORT["report"](tmp_path, ["en-siblings", "en-crf"], {}).splitlines()[2]
+    assert row.startswith("| en-crf | 3 | 83.00 ± 3.61 | 100.00 ± 0.00 | ")
 
 
 def test_a_gain_has_its_interval(tmp_path):

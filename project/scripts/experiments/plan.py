@@ -74,8 +74,9 @@ MINILM = {
     "titlecase_rate": 0.03,
 }
 ENGLISH = Setup("configs/en_small.cfg", *MASC, steps=400, batch=600, model={"tok2vec": MINILM})
-CHINESE = Setup("configs/zh_base.cfg", *MCTB, steps=2000, batch=500, model={"tok2vec": FROZEN})
-JOINT = replace(CHINESE, joint=True)
+JOINT = Setup(
+    "configs/zh_base.cfg", *MCTB, steps=2000, batch=500, model={"tok2vec": FROZEN}, joint=True
+)
 BILSTM = Setup("../configs/bilstm.cfg", *MASC, steps=1700, batch=500)
 # These choose a setting of the shipped models, so they are scored on the development splits.
 LONG = replace(
@@ -110,11 +111,8 @@ def with_empty_score(run: Run) -> Run:
 LONG_CRF = Run(LONG, misc("AutoDecoder"), misc("CRFLoss", beam_weight=0.25))
 
 RUNS = {
-    "en-cky": cky(ENGLISH),
     "en-siblings": siblings(ENGLISH),
     "en-crf": Run(ENGLISH, misc("AutoDecoder"), misc("CRFLoss")),
-    "zh-cky": cky(CHINESE),
-    "zh-siblings": siblings(CHINESE),
     "joint-cky": cky(JOINT),
     "joint-siblings": siblings(JOINT),
     "bilstm-chart": cky(BILSTM),
@@ -131,9 +129,7 @@ RUNS = {
 }
 
 BASELINES = {
-    "en-siblings": "en-cky",
     "en-crf": "en-siblings",
-    "zh-siblings": "zh-cky",
     "joint-siblings": "joint-cky",
     "bilstm-cross-span": "bilstm-chart",
     "bilstm-beam-15": "bilstm-chart",
