@@ -116,7 +116,7 @@ def children(systems: dict[str, Finished], picture: Path) -> str:
 
 
 def time_table(systems: dict[str, Finished], trees: Sequence[Tree]) -> str:
-    models = {name: it.folders[0] / BEST for name, it in systems.items()}
+    models = {name: it.folders[-1] / BEST for name, it in systems.items()}
     gold = systems["benepar"].gold
     steps = timing.median_seconds({k: timing.training(it, trees) for k, it in models.items()})
     parses = timing.median_seconds({k: timing.parsing(it, gold) for k, it in models.items()})
