@@ -115,11 +115,14 @@ def test_in_int8_one_huge_feature_does_not_drown_the_others(kind):
         projection.weight[:, 0] /= 200
     embedded, lengths, rows = torch.randn(40, WIDTH), np.array([40]), np.arange(40)
 
-    def error(make_linear):
+    def error(rounded):
+        def make_linear(linear, sample):  # only the three projections read that feature
+            return rounded(linear, sample) if linear.out_features == 3 * WIDTH else linear
+
         found = PackedBert(model, make_linear)(embedded, lengths, rows)
         return (found - one_by_one(model, embedded, lengths)).norm()
 
-    assert error(Int8Linear) < error(lambda layer, sample: Int8Linear(layer)) / 2
+    assert error(Int8Linear) < error(lambda layer, sample: Int8Linear(layer)) / 4
 
 
 def test_attention_survives_scores_that_would_overflow():
