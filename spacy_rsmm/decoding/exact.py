@@ -3,6 +3,8 @@
 import math
 import warnings
 from collections.abc import Callable
+from types import ModuleType
+from typing import TypeVar
 
 import torch
 from torch import Tensor
@@ -13,6 +15,8 @@ from .cpu import exact as on_cpu
 from .gpu import batched
 from .labelling import label_nodes, make_potentials
 from .potentials import Potentials
+
+Result = TypeVar("Result")
 
 _triton_has_failed = False
 
@@ -36,13 +40,27 @@ def best_nodes(potentials: Potentials, margin: float = math.inf) -> tuple[Tensor
 
     The nodes are in no order, and a row that ends where it starts is padding.
     """
-    global _triton_has_failed
     device = potentials.r.device
+    if device.type == "cpu" and not _suits_triton(device):
+        return on_cpu.best_nodes(potentials, margin)
+    return _on_gpu(lambda backend: backend.best_nodes(potentials), device)
+
+
+def log_partition(potentials: Potentials) -> Tensor:
+    """The log-sum-exp of the scores of all trees, with gradients: (sentence,)."""
+    if potentials.r.device.type == "cpu":
+        return on_cpu.log_partition(potentials)
+    return _on_gpu(lambda backend: backend.log_partition(potentials), potentials.r.device)
+
+
+def _on_gpu(task: Callable[[ModuleType], Result], device: torch.device) -> Result:
+    """Run it with the Triton backend where that works, or else with torch's."""
+    global _triton_has_failed
     if _suits_triton(device) and not _triton_has_failed:
         try:
             from .gpu import fused
 
-            return fused.best_nodes(potentials)
+            return task(fused)
         except torch.OutOfMemoryError:
             raise
         except Exception as error:  # from the import, the C compiler, Triton's own or the driver
@@ -51,16 +69,9 @@ def best_nodes(potentials: Potentials, margin: float = math.inf) -> tuple[Tensor
                 f"Triton is missing or cannot build its kernels ({type(error).__name__}: {error}), "
                 "so the parser uses the slower torch kernels. Install spacy-rsmm[gpu], a C "
                 "compiler and Python's headers.",
-                stacklevel=2,
+                stacklevel=3,
             )
-    if device.type == "cpu":
-        return on_cpu.best_nodes(potentials, margin)
-    return batched.best_nodes(potentials)
-
-
-def log_partition(potentials: Potentials) -> Tensor:
-    """The log-sum-exp of the scores of all trees, with gradients: (sentence,)."""
-    return (on_cpu if potentials.r.device.type == "cpu" else batched).log_partition(potentials)
+    return task(batched)
 
 
 def _suits_triton(device: torch.device) -> bool:

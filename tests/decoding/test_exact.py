@@ -6,7 +6,7 @@ import numpy as np
 import oracle
 import pytest
 import torch
-from backends import DIFFERENTIABLE, EXACT, backend, decode
+from backends import EXACT, backend, decode
 from oracle import GRAMMAR, random_scores
 
 from spacy_rsmm.decoding import reference
@@ -139,7 +139,7 @@ def test_parts_list_the_unfinished_runs():
         assert sorted(map(tuple, parts.runs.tolist())) == sorted(oracle.unfinished_runs(two))
 
 
-@pytest.mark.parametrize(("name", "device"), DIFFERENTIABLE)
+@pytest.mark.parametrize(("name", "device"), EXACT)
 @pytest.mark.parametrize("hidden", [7, 32])
 def test_partition_function_and_gradients_equal_the_reference(name, device, hidden, empty):
     scores = random_scores([6, 1, 10, 2], seed=3, hidden=hidden, device=device, empty=empty)

@@ -13,11 +13,14 @@ import pytest
 import torch
 
 from spacy_rsmm.decoding import reference
+from spacy_rsmm.decoding.cpu import exact as on_cpu
 from spacy_rsmm.decoding.gpu import batched, index
 from spacy_rsmm.decoding.potentials import Potentials
 from spacy_rsmm.scores import Factors, first_fenceposts, first_spans
 
 pytestmark = pytest.mark.slow
+
+KERNELS = "score_siblings fill_width trace_back sum_runs sum_nodes differentiate"
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 
@@ -70,7 +73,8 @@ def random_potentials(lengths, device="cpu", *, n_clusters=3, hidden=8, banned=0
 def shrink_budgets(monkeypatch):
     monkeypatch.setattr(index, "SECTION_BYTES", 1500)
     monkeypatch.setattr(index, "STRIPE_BYTES", 1000)
-    monkeypatch.setattr(batched, "STEP_SIZE", 80)
+    for module in index, batched:
+        monkeypatch.setattr(module, "STEP_SIZE", 80)
 
 
 def leaves_of(potentials):
@@ -97,11 +101,11 @@ def test_splitting_changes_no_tree(backend, device, monkeypatch):
     assert split == whole
 
 
-def test_splitting_changes_no_gradient(device, monkeypatch):
+def test_splitting_changes_no_gradient(backend, device, monkeypatch):
     shrink_budgets(monkeypatch)
     results = []
     for place, log_partition in [
-        (device, batched.log_partition),
+        (device, backend.log_partition),
         ("cpu", lambda potentials: reference.totals(potentials, torch.logsumexp)),
     ]:
         potentials = random_potentials([1, 4, 3, 8, 2, 5], place)
@@ -119,6 +123,22 @@ def test_sizes_that_fill_no_whole_tile(backend, device, n_clusters, hidden):
     expected = reference.totals(random_potentials([5, 1, 7], **sizes), torch.amax)
     assert expected.isfinite().any()
     np.testing.assert_allclose(totals, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(("n_clusters", "hidden"), [(2, 1), (6, 64), (10, 7)])
+@pytest.mark.parametrize("siblings_learn", [True, False])
+def test_gradients_with_bans_equal_the_cpus(backend, device, n_clusters, hidden, siblings_learn):
+    lengths = [5, 1, 9] if device == "cpu" else [5, 1, 70, 33, *range(2, 30)]
+    results = []
+    for place, module in (device, backend), ("cpu", on_cpu):
+        sizes = {"n_clusters": n_clusters, "hidden": hidden, "banned": 0.1}
+        potentials = random_potentials(lengths, place, **sizes)
+        leaves = [potentials.r.requires_grad_(), potentials.open.requires_grad_()]
+        leaves = leaves_of(potentials) if siblings_learn else leaves
+        totals = module.log_partition(potentials)
+        assert totals.isfinite().any()
+        results.append([totals, *torch.autograd.grad(totals[totals.isfinite()].sum(), leaves)])
+    torch.testing.assert_close(*results, atol=5e-3, rtol=5e-3, check_device=False)
 
 
 def test_a_last_child_beyond_the_first_tile(backend, device):
@@ -147,7 +167,7 @@ def test_an_empty_batch(backend, device):
     assert (totals.shape, nodes) == ((0,), [])
 
 
-def test_the_backward_pass_keeps_only_the_chart_and_the_inputs(device):
+def test_the_backward_pass_keeps_only_the_chart_and_the_inputs(backend, device):
     n, n_clusters = 20, 6
     potentials = random_potentials([n], device, n_clusters=n_clusters, hidden=250, banned=0.2)
     leaves = leaves_of(potentials)
@@ -158,7 +178,7 @@ def test_the_backward_pass_keeps_only_the_chart_and_the_inputs(device):
         return tensor
 
     with torch.autograd.graph.saved_tensors_hooks(keep, lambda tensor: tensor):
-        total = batched.log_partition(potentials)
+        total = backend.log_partition(potentials)
     chart = n * (n + 1) * (n + 2) // 6 * n_clusters
     assert sum(kept) == chart + sum(leaf.numel() for leaf in leaves)
     assert total.isfinite().all()
@@ -168,16 +188,18 @@ def test_the_backward_pass_keeps_only_the_chart_and_the_inputs(device):
 @needs_cuda
 @pytest.mark.parametrize(("task", "n", "limit"), [("decode", 240, 2e9), ("train", 150, 1e9)])
 def test_peak_memory_on_a_gpu(task, n, limit):
+    fused = backends.backend("gpu.fused")
     potentials = random_potentials([n], "cuda", n_clusters=6, hidden=250)
     torch.cuda.reset_peak_memory_stats()
     held = torch.cuda.memory_allocated()
     if task == "decode":
         expected, _ = batched.best_nodes(potentials)
-        totals, _ = pytest.importorskip("spacy_rsmm.decoding.gpu.fused").best_nodes(potentials)
+        totals, _ = fused.best_nodes(potentials)
         np.testing.assert_allclose(totals.cpu(), expected.cpu(), rtol=1e-5)
     else:
         leaves = leaves_of(potentials)
-        torch.autograd.grad(batched.log_partition(potentials), leaves)
+        for module in batched, fused:
+            torch.autograd.grad(module.log_partition(potentials), leaves)
     assert torch.cuda.max_memory_allocated() - held < limit
 
 
@@ -190,11 +212,11 @@ def test_each_kernel_compiles_for_an_h100_once_for_all_batch_shapes(tmp_path):
         [sys.executable, __file__], env=environment, capture_output=True, text=True, check=False
     )
     assert result.returncode == 0, result.stderr
-    assert json.loads(result.stdout) == {"score_siblings": 1, "fill_width": 1, "trace_back": 1}
+    assert json.loads(result.stdout) == dict.fromkeys(KERNELS.split(), 1)
 
 
 def count_sm90_binaries(n_clusters=6, hidden=250):
-    """Decode several batches with each launch turned into a compilation, which needs no device."""
+    """Run several batches with each launch turned into a compilation, which needs no device."""
     import triton
     from triton.backends.compiler import GPUTarget
 
@@ -218,7 +240,10 @@ def count_sm90_binaries(n_clusters=6, hidden=250):
     for lengths in [2], [1, 17, 5, 18, 2, 33]:
         potentials = random_potentials(lengths, n_clusters=n_clusters, hidden=hidden)
         r, unfinished = potentials.r.contiguous(), potentials.open.contiguous()
-        fused.best_nodes(potentials._replace(r=r, open=unfinished))
+        potentials = potentials._replace(r=r, open=unfinished)
+        fused.best_nodes(potentials)
+        leaves = leaves_of(potentials)
+        torch.autograd.grad(fused.log_partition(potentials).sum(), leaves)
     return Counter(binaries.values())
 
 

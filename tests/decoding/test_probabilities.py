@@ -6,13 +6,14 @@ import numpy as np
 import oracle
 import pytest
 import torch
-from backends import DIFFERENTIABLE, backend, needs_gpu
+from backends import EXACT, backend, needs_gpu
 from oracle import GRAMMAR, random_scores
 
 from spacy_rsmm.decoding import exact
 from spacy_rsmm.decoding import expected as expected_f1
 from spacy_rsmm.decoding.cost import Constraint, parsing_cost
 from spacy_rsmm.decoding.decoders import Exact
+from spacy_rsmm.decoding.gpu import partition
 from spacy_rsmm.decoding.kbest import k_best
 from spacy_rsmm.decoding.labelling import all_spans
 from spacy_rsmm.decoding.marginals import Marginals
@@ -51,24 +52,25 @@ def test_marginals_and_tree_probabilities(required, device, empty):
     assert marginals.of(best)[1] == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize(("name", "device"), DIFFERENTIABLE)
+@pytest.mark.parametrize(("name", "device"), EXACT)
 def test_marginals_compute_only_the_gradient_that_they_read(name, device, empty, monkeypatch):
-    """Neither backend goes back through the sibling scorer, though its weights are learning."""
+    """No backend goes back through the sibling scorer, though its weights are learning."""
     module, computed = backend(name), []
-    backward = module._LogPartition.backward
+    function = (module if name == "cpu.exact" else partition)._LogPartition
+    backward = function.backward
 
     def spy(*args):
         gradients = backward(*args)
         computed.extend(gradient is not None for gradient in gradients)
         return gradients
 
-    monkeypatch.setattr(module._LogPartition, "backward", staticmethod(spy))
+    monkeypatch.setattr(function, "backward", staticmethod(spy))
     monkeypatch.setattr("spacy_rsmm.decoding.marginals.log_partition", module.log_partition)
     scores = random_scores([5], 0, device=device, empty=empty)
     for weight in *scores.spans, *scores.siblings:
         weight.requires_grad_()
     Marginals(scores, parsing_cost(scores.lengths, GRAMMAR))
-    assert computed == [False, True, *[False] * 6]  # the potentials, r, open, five factors
+    assert computed[-7:] == [True, *[False] * 6]  # r, open, five factors
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -13,12 +13,12 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CU
 # Without a GPU, conftest.py has Triton interpret its kernels on the CPU.
 TRITON_DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
-DIFFERENTIABLE = [
+EXACT = [
     pytest.param("cpu.exact", "cpu", id="numba"),
     pytest.param("gpu.batched", "cpu", id="torch-cpu"),
     pytest.param("gpu.batched", "cuda", id="torch-cuda", marks=needs_gpu),
+    pytest.param("gpu.fused", TRITON_DEVICE, id="triton"),
 ]
-EXACT = [*DIFFERENTIABLE, pytest.param("gpu.fused", TRITON_DEVICE, id="triton")]
 
 
 @cache

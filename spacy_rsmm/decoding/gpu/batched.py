@@ -1,21 +1,15 @@
-"""The recurrence of `reference.py` in batched torch, on any device. See `index.py` for indices.
-
-Autograd never sees the whole loop, which would keep O(n⁴C²) numbers. The backward pass keeps only
-the chart: it takes the steps in reverse, computes each again, and differentiates it alone.
-"""
+"""The recurrence of `reference.py` in batched torch, on any device. See `index.py` for indices."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
-from ...scores import Factors
 from ..potentials import Potentials
-from .index import ChartIndex, Stripe, decode_sections, sections
-
-STEP_SIZE = 2**23  # the numbers in the largest temporary of one step
+from .index import STEP_SIZE, ChartIndex, Stripe, decode_sections
+from .partition import Gradients, Passes, log_partition_by, log_sum_exp
 
 # Reduces an axis to its values and, if it chooses among the candidates, to its choices.
 Reduction = Callable[[Tensor, int], tuple[Tensor, Tensor | None]]
@@ -27,12 +21,7 @@ def best_nodes(potentials: Potentials) -> tuple[Tensor, Tensor]:
 
 
 def log_partition(potentials: Potentials) -> Tensor:
-    """The log-sum-exp over each sentence's trees, differentiable in `r`, `open` and `siblings`."""
-    totals = [
-        _LogPartition.apply(section, section.r, section.open, *section.siblings)
-        for _, section in sections(potentials)
-    ]
-    return torch.cat(totals) if totals else potentials.r.new_zeros(0)
+    return log_partition_by(Passes(partial(_fill, reduce=log_sum_exp), _outside), potentials)
 
 
 class _Operands(NamedTuple):
@@ -80,7 +69,7 @@ class _Step:
             if d_table is not None
         ]
         with torch.enable_grad():
-            values, _ = self(operands, _log_sum_exp)
+            values, _ = self(operands, log_sum_exp)
         gradients = torch.autograd.grad(values, [operand for operand, _, _ in wanted], d_cells)
         for (_, at, d_table), gradient in zip(wanted, gradients, strict=True):
             d_table.index_add_(0, at.flatten(), gradient.flatten(0, -2))
@@ -109,19 +98,10 @@ def _steps(
             yield _Step(potentials, index, stripe, ends, width)
 
 
-def _slabs(siblings: Factors, index: ChartIndex, stripe: Stripe) -> Iterator[tuple[slice, list]]:
-    """Cut a stripe's rows so that their hidden vectors fit a step; gives their fenceposts too."""
-    triples = index.triples(stripe)
-    n_rows = max(1, STEP_SIZE // max(siblings.weight.shape))
-    for first in range(0, len(stripe.rows), n_rows):
-        rows = slice(first, first + n_rows)
-        yield rows, [fenceposts[rows] for fenceposts in triples]
-
-
 def _psi(potentials: Potentials, index: ChartIndex, stripe: Stripe) -> Tensor:
     """The sibling scores of a stripe: (row, pair)."""
     psi = potentials.r.new_empty(len(stripe.rows), index.n_clusters**2)
-    for rows, triples in _slabs(potentials.siblings, index, stripe):
+    for rows, triples in index.slabs(stripe, max(potentials.siblings.weight.shape)):
         psi[rows] = potentials.siblings(*triples)
     psi.view(-1)[stripe.favoured] -= potentials.discount
     return psi
@@ -140,6 +120,15 @@ def _fill(
                 choices[step.cells] = chosen.to(choices.dtype)
         del psi  # before the next is allocated
     return chart
+
+
+def _outside(
+    potentials: Potentials, index: ChartIndex, stripe: Stripe, chart: Tensor, d: Gradients
+) -> None:
+    """Take the steps in reverse, compute each again, and differentiate it alone."""
+    psi, d_tables = _psi(potentials, index, stripe), [d.chart, d.psi, d.chart, d.r, d.open[:, None]]
+    for step in _steps(potentials, index, stripe, reverse=True):
+        step.backward(step.read(chart, psi, potentials), d.chart[step.cells], d_tables)
 
 
 def _decode(potentials: Potentials) -> tuple[Tensor, Tensor]:
@@ -178,68 +167,3 @@ def _trace_back(index: ChartIndex, choices: Tensor, root_clusters: Tensor) -> Te
         before, last = torch.stack([i, torch.minimum(q, d - 1), d, b]), torch.stack([d, d, j, c])
         i, d, j, c = before.where(is_before, last)
     return torch.cat([phrases, torch.stack([i, j, c], 1)])
-
-
-def _log_sum_exp(values: Tensor, axis: int) -> tuple[Tensor, None]:
-    """Like `torch.logsumexp`, but the gradient is 0, not NaN, where all the values are −∞."""
-    top = values.detach().amax(axis, keepdim=True)
-    total = (values - top.nan_to_num()).exp_().sum(axis)  # either 0 or at least 1
-    return total.clamp_min(0.5).log() + top.squeeze(axis), None
-
-
-class _LogPartition(torch.autograd.Function):
-    """The log partition function of one section, whose tensors are repeated for autograd."""
-
-    @staticmethod
-    def forward(ctx: Any, potentials: Potentials, *tensors: Tensor) -> Tensor:
-        index = ChartIndex(potentials)
-        chart = _fill(potentials, index, _log_sum_exp)
-        ctx.potentials, ctx.index = potentials, index
-        ctx.save_for_backward(chart, *tensors)
-        i, j = index.roots()
-        return _log_sum_exp(chart[index.cell(i, i, j)], 1)[0]
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, d_totals: Tensor) -> tuple[Tensor | None, ...]:
-        chart, r, open_, *tensors = (tensor.detach() for tensor in ctx.saved_tensors)
-        siblings, index = Factors(*tensors), ctx.index
-        potentials = ctx.potentials._replace(r=r, open=open_, siblings=siblings)
-        d_chart, d_r = torch.zeros_like(chart), torch.zeros_like(r)
-        d_open = open_.new_zeros(len(open_), 1) if ctx.needs_input_grad[2] else None
-        d_siblings = siblings.map(torch.zeros_like) if any(ctx.needs_input_grad[3:]) else None
-
-        i, j = index.roots()
-        roots = index.cell(i, i, j)
-        with torch.enable_grad():
-            root_values = chart[roots].requires_grad_()
-            totals, _ = _log_sum_exp(root_values, 1)
-        (d_chart[roots],) = torch.autograd.grad(totals, root_values, d_totals)
-
-        for stripe in reversed(index.stripes):
-            psi = _psi(potentials, index, stripe)
-            d_psi = torch.zeros_like(psi) if d_siblings else None
-            for step in _steps(potentials, index, stripe, reverse=True):
-                operands = step.read(chart, psi, potentials)
-                step.backward(operands, d_chart[step.cells], [d_chart, d_psi, d_chart, d_r, d_open])
-            del psi
-            if d_siblings and d_psi is not None:
-                _add_sibling_gradients(siblings, index, stripe, d_psi, d_siblings)
-            del d_psi
-
-        cells, spans = index.words()
-        d_r[spans] = d_chart[cells]
-        return None, d_r, None if d_open is None else d_open[:, 0], *(d_siblings or [None] * 5)
-
-
-def _add_sibling_gradients(
-    siblings: Factors, index: ChartIndex, stripe: Stripe, d_psi: Tensor, d_siblings: Factors
-) -> None:
-    """Take the gradient of a stripe's ψ back to the factors."""
-    leaves = siblings.map(lambda tensor: tensor.detach().requires_grad_())
-    for rows, triples in _slabs(leaves, index, stripe):
-        with torch.enable_grad():
-            values = leaves(*triples)
-        gradients = torch.autograd.grad(values, leaves, d_psi[rows])
-        for total, gradient in zip(d_siblings, gradients, strict=True):
-            total += gradient

@@ -1,4 +1,6 @@
-"""The best trees on an NVIDIA GPU: launches the kernels of `triton_kernels.py`."""
+"""The chart on an NVIDIA GPU: launches the kernels of `triton_kernels.py` and `triton_sums.py`."""
+
+from typing import Any
 
 import torch
 import triton
@@ -8,7 +10,9 @@ from torch.nn import functional
 from ...scores import LAYER_NORM_EPS, Factors
 from ..potentials import Potentials
 from . import triton_kernels as kernels
+from . import triton_sums as sums
 from .index import ChartIndex, Stripe, decode_sections
+from .partition import Gradients, Passes, log_partition_by
 
 _SMALLEST_DOT = 16  # Triton multiplies no narrower matrices
 _OPTIONS = {"enable_fp_fusion": True}  # Triton's default differs between versions, with a warning
@@ -20,28 +24,64 @@ def best_nodes(potentials: Potentials) -> tuple[Tensor, Tensor]:
         return decode_sections(potentials, _decode)
 
 
+def log_partition(potentials: Potentials) -> Tensor:
+    with torch.cuda.device_of(potentials.r):  # and autograd chooses it for the backward pass
+        return log_partition_by(Passes(_inside, _outside), potentials)
+
+
+def _tables(potentials: Potentials) -> tuple[Tensor, Tensor, Tensor]:
+    return potentials.r.contiguous(), potentials.open.contiguous(), potentials.under.contiguous()
+
+
+def _indices(index: ChartIndex, stripe: Stripe) -> tuple[Tensor | int, ...]:
+    tables = index.before, index.first_span, index.first_cell, index.first_row
+    return *tables, stripe.ends, stripe.rows.start
+
+
+def _constants(index: ChartIndex) -> dict[str, Any]:
+    return {"C": index.n_clusters, "PADDED_C": triton.next_power_of_2(index.n_clusters), **_OPTIONS}
+
+
+def _grid(stripe: Stripe, width: int) -> tuple[int, int]:
+    """A program for each tile of spans, and each place where their last child may start."""
+    return triton.cdiv(stripe.n_spans[width], kernels.SPANS.value), width - 1
+
+
+def _inside(potentials: Potentials, index: ChartIndex) -> Tensor:
+    (r, unfinished, under), constants = _tables(potentials), _constants(index)
+    chart = index.new_chart(r)
+    for stripe in (it for it in index.stripes if it.rows):
+        of_runs = chart, _psi(potentials, index, stripe), unfinished, *_indices(index, stripe)
+        of_nodes = chart, r, under, index.first_span, index.first_cell, stripe.ends
+        for width in stripe.widths:
+            grid, n_spans = _grid(stripe, width), stripe.n_spans[width]
+            sums.sum_runs[grid](*of_runs, n_spans, width, **constants)
+            sums.sum_nodes[grid[:1]](*of_nodes, n_spans, width, **constants)
+        del of_runs  # before the next stripe's ψ is allocated
+    return chart
+
+
+def _outside(
+    potentials: Potentials, index: ChartIndex, stripe: Stripe, chart: Tensor, gradients: Gradients
+) -> None:
+    psi, constants = _psi(potentials, index, stripe), _constants(index)
+    tables = chart, psi, *_tables(potentials), *gradients, *_indices(index, stripe)
+    for width in reversed(stripe.widths):
+        sums.differentiate[_grid(stripe, width)](*tables, stripe.n_spans[width], width, **constants)
+
+
 def _decode(potentials: Potentials) -> tuple[Tensor, Tensor]:
     index = ChartIndex(potentials)
-    r, unfinished = potentials.r.contiguous(), potentials.open.contiguous()
-    under = potentials.under.contiguous()
-    siblings = _centred_and_padded(potentials.siblings)
-    n_clusters = index.n_clusters
-    constants = {"C": n_clusters, "PADDED_C": triton.next_power_of_2(n_clusters), **_OPTIONS}
+    (r, unfinished, under), constants = _tables(potentials), _constants(index)
     chart = index.new_chart(r)
     choices = torch.empty_like(chart, dtype=torch.int32)
 
-    for stripe in index.stripes:
-        if not stripe.rows:
-            continue
-        psi = _psi(siblings, len(potentials.siblings.gain), index, stripe)
-        psi.view(-1)[stripe.favoured] -= potentials.discount
-        tables = (chart, choices, psi, r, unfinished, under)
-        indices = (index.before, index.first_span, index.first_cell, index.first_row)
+    for stripe in (it for it in index.stripes if it.rows):
+        psi = _psi(potentials, index, stripe)
+        tables = chart, choices, psi, r, unfinished, under, *_indices(index, stripe)
         for width in stripe.widths:
-            n_spans = stripe.n_spans[width]
-            kernels.fill_width[triton.cdiv(n_spans, kernels.SPANS.value), width - 1](
-                *tables, *indices, stripe.ends, stripe.rows.start, n_spans, width, **constants
-            )
+            grid, n_spans = _grid(stripe, width), stripe.n_spans[width]
+            kernels.fill_width[grid](*tables, n_spans, width, **constants)
         del psi, tables  # before the next stripe's are allocated
 
     n_sentences = len(potentials.lengths)
@@ -71,8 +111,9 @@ def _centred_and_padded(siblings: Factors) -> Factors:
     ).map(Tensor.contiguous)
 
 
-def _psi(siblings: Factors, n_hidden: int, index: ChartIndex, stripe: Stripe) -> Tensor:
-    """The sibling scores of a stripe, from centred and padded factors: (row, pair)."""
+def _psi(potentials: Potentials, index: ChartIndex, stripe: Stripe) -> Tensor:
+    """The sibling scores of a stripe: (row, pair)."""
+    siblings = _centred_and_padded(potentials.siblings)
     n_rows, n_pairs = len(stripe.rows), index.n_clusters**2
     psi = siblings.terms.new_empty(n_rows, n_pairs)
     kernels.score_siblings[triton.cdiv(n_rows, kernels.ROWS.value),](
@@ -82,10 +123,11 @@ def _psi(siblings: Factors, n_hidden: int, index: ChartIndex, stripe: Stripe) ->
         *siblings[1:],
         n_rows,
         EPS=LAYER_NORM_EPS,
-        HIDDEN=n_hidden,
+        HIDDEN=len(potentials.siblings.gain),
         PADDED_HIDDEN=len(siblings.gain),
         PAIRS=n_pairs,
         PADDED_PAIRS=len(siblings.bias),
         **_OPTIONS,
     )
+    psi.view(-1)[stripe.favoured] -= potentials.discount
     return psi

@@ -27,6 +27,7 @@ Counts = TypeVar("Counts", Ints, Tensor)
 # A single sentence may exceed the first budget, and a single fencepost the second.
 SECTION_BYTES = 2**29
 STRIPE_BYTES = 2**29
+STEP_SIZE = 2**23  # the numbers in the largest temporary of a step in torch
 
 _ENTRY_BYTES = 8  # a score and a back-pointer
 _ROW_INDEX_BYTES = 48  # the fenceposts of a row, and the temporaries that find them
@@ -111,6 +112,13 @@ class ChartIndex:
         d, q = torch.tril_indices(self.longest, self.longest, -1, device=self.device)
         origin = j - self.before[j]
         return q[place].add_(origin), d[place].add_(origin), j
+
+    def slabs(self, stripe: Stripe, row_size: int) -> Iterator[tuple[slice, list[Tensor]]]:
+        """Cut a stripe's rows so that each cut fits a step; gives their fenceposts too."""
+        triples, n_rows = self.triples(stripe), max(1, STEP_SIZE // row_size)
+        for first in range(0, len(stripe.rows), n_rows):
+            rows = slice(first, first + n_rows)
+            yield rows, [fenceposts[rows] for fenceposts in triples]
 
     def _favoured(self, favoured: Ints, before: Ints, first_row: Ints) -> Ints:
         """The favoured pairs, as indices into the whole section's flattened ψ."""

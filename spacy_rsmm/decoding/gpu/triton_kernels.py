@@ -23,6 +23,12 @@ ENDINGS = tl.constexpr(256)  # candidates for the last child
 IMPOSSIBLE = tl.constexpr(float("-inf"))
 NO_CHOICE = tl.constexpr(2**30)
 
+# For a kernel that is launched for each width. A section's `r` and `unfinished` start anywhere.
+chart_kernel = triton.jit(
+    do_not_specialize=["stripe_row", "n_spans", "width"],
+    do_not_specialize_on_alignment=["r", "unfinished"],
+)
+
 
 @triton.jit
 def _hidden(lefts: Pointer, middles: Pointer, rights: Pointer, units: Value) -> Value:
@@ -76,8 +82,58 @@ def score_siblings(
 
 
 @triton.jit
-def _cell(first_cell: Pointer, i: Value, d: Value, j: Value) -> Value:
+def cell(first_cell: Pointer, i: Value, d: Value, j: Value) -> Value:
     return tl.load(first_cell + j) + (j - i) * (j - i - 1) // 2 + (d - i)
+
+
+@triton.jit
+def first_pair(
+    before: Pointer,
+    first_row: Pointer,
+    stripe_row: Value,
+    i: Value,
+    d: Value,
+    j: Value,
+    C: tl.constexpr,
+) -> Value:
+    """Where ψ(i, d, j) starts in the stripe's table. The rows of the later q follow it."""
+    position = tl.load(before + d)
+    return (tl.load(first_row + j) - stripe_row + position * (position + 1) // 2 - (d - i)) * C * C
+
+
+@triton.jit
+def tile_of_spans(
+    ends: Pointer, n_spans: Value, width: Value, C: tl.constexpr, PADDED_C: tl.constexpr
+) -> tuple[Value, Value, Value, Value]:
+    """This program's starts and ends, (span, 1); the clusters, (1, c); and what is not padding."""
+    slots = tl.program_id(0) * SPANS + tl.arange(0, SPANS)[:, None]
+    j = tl.load(ends + tl.minimum(slots, n_spans - 1))
+    c = tl.arange(0, PADDED_C)[None, :]
+    return j - width, j, c, (slots < n_spans) & (c < C)
+
+
+@triton.jit
+def link_candidates(
+    runs: Pointer,
+    pairs: Pointer,
+    open_cost: Value,
+    k: Value,
+    c: Value,
+    left_width: Value,
+    C: tl.constexpr,
+) -> Value:
+    """A run before d, plus its ψ with the child after d: (span, k, c). k is (q - i) * C + b."""
+    known = k < left_width * C
+    run = tl.load(runs + k, known, IMPOSSIBLE) + tl.where(k >= C, open_cost, 0.0)
+    places = (pairs + c)[:, None, :] + k[:, :, None] * C
+    return run[:, :, None] + tl.load(places, known[:, :, None] & (c < C)[:, None, :], 0.0)
+
+
+@triton.jit
+def load_under(under: Pointer, c: Value, C: tl.constexpr) -> Value:
+    """(1, parent, child)"""
+    parent, child = c[:, :, None], c[:, None, :]
+    return tl.load(under + parent * C + child, (parent < C) & (child < C), IMPOSSIBLE)
 
 
 @triton.jit
@@ -86,10 +142,7 @@ def _first_best(values: Value, choices: Value, AXIS: tl.constexpr) -> tuple[Valu
     return best, tl.min(tl.where(values == tl.expand_dims(best, AXIS), choices, NO_CHOICE), AXIS)
 
 
-@triton.jit(
-    do_not_specialize=["stripe_row", "n_spans", "width"],
-    do_not_specialize_on_alignment=["r", "unfinished"],
-)
+@chart_kernel
 def fill_width(
     chart: Pointer,
     choices: Pointer,
@@ -112,42 +165,30 @@ def fill_width(
 
     The programs of a span meet in `seq[i, i, j]` by an atomic max, which no order can change.
     """
-    slots = tl.program_id(0) * SPANS + tl.arange(0, SPANS)[:, None]
     left_width = width - 1 - tl.program_id(1)  # the longest loops start first
-    j = tl.load(ends + tl.minimum(slots, n_spans - 1))  # (span, 1)
-    i = j - width
+    i, j, c, live = tile_of_spans(ends, n_spans, width, C, PADDED_C)
     d = i + left_width
-    c = tl.arange(0, PADDED_C)[None, :]
-
     spans = tl.load(first_span + i) - 1  # plus a width, the span that starts at i
-    position = tl.load(before + d)
-    row = tl.load(first_row + j) - stripe_row + position * (position + 1) // 2 - left_width
-    pairs = (psi + row * (C * C) + c)[:, None, :]
-    runs = chart + _cell(first_cell, i, i, d) * C
+    pairs = psi + first_pair(before, first_row, stripe_row, i, d, j, C)
+    runs = chart + cell(first_cell, i, i, d) * C
     open_cost = tl.load(unfinished + spans + left_width)
 
     links = tl.full((SPANS, LINKS, PADDED_C), IMPOSSIBLE, tl.float32)
     previous = tl.zeros((SPANS, LINKS, PADDED_C), tl.int32)
     for first in range(0, left_width * C, LINKS):
-        k = first + tl.arange(0, LINKS)[None, :]  # (q - i) * C + b
-        known = k < left_width * C
-        run = tl.load(runs + k, known, IMPOSSIBLE) + tl.where(k >= C, open_cost, 0.0)
-        pair = tl.load(pairs + k[:, :, None] * C, known[:, :, None] & (c < C)[:, None, :], 0.0)
-        candidates = run[:, :, None] + pair
+        k = first + tl.arange(0, LINKS)[None, :]
+        candidates = link_candidates(runs, pairs, open_cost, k, c, left_width, C)
         better = candidates > links
         links = tl.where(better, candidates, links)
         previous = tl.where(better, k[:, :, None], previous)
     link, choice = _first_best(links, previous, 1)  # (span, c)
 
-    live = (slots < n_spans) & (c < C)
-    seq = link + tl.load(chart + _cell(first_cell, d, d, j) * C + c, live, IMPOSSIBLE)
-    node = _cell(first_cell, i, i, j) * C + c
+    seq = link + tl.load(chart + cell(first_cell, d, d, j) * C + c, live, IMPOSSIBLE)
+    node = cell(first_cell, i, i, j) * C + c
     tl.store(chart + node + left_width * C, seq, live)
     tl.store(choices + node + left_width * C, choice, live)
 
-    parent, child = c[:, :, None], c[:, None, :]
-    allowed = tl.load(under + parent * C + child, (parent < C) & (child < C), IMPOSSIBLE)
-    ending = tl.max(seq[:, None, :] + allowed, 2)
+    ending = tl.max(seq[:, None, :] + load_under(under, c, C), 2)
     own = tl.load(r + (spans + width) * C + c, live, IMPOSSIBLE)
     tl.atomic_max(chart + node, own + ending, live, sem="relaxed")
 
@@ -193,7 +234,7 @@ def trace_back(
     start = tl.load(firsts + sentence)
     end = tl.load(firsts + sentence + 1) - 1
     clusters = tl.arange(0, PADDED_C)
-    root = _cell(first_cell, start, start, end) * C
+    root = cell(first_cell, start, start, end) * C
     scores = tl.load(chart + root + clusters, clusters < C, IMPOSSIBLE)
     total, cluster = _first_best(scores, clusters, 0)
     tl.store(totals + sentence, total)
@@ -208,11 +249,11 @@ def trace_back(
         parent = tl.load(nodes + 3 * head + 2)
         head += 1
         if j - i > 1:
-            cells = chart + _cell(first_cell, i, i, j) * C
+            cells = chart + cell(first_cell, i, i, j) * C
             choice = _last_child(cells, under + parent * C, (j - i).to(tl.int32), C)
             while j > i:  # the children, from right to left
                 d = i + choice // C
                 _put(nodes + 3 * tail, d, j, choice % C)
                 tail += 1
-                choice = tl.load(choices + _cell(first_cell, i, i, j) * C + choice, d > i, 0)
+                choice = tl.load(choices + cell(first_cell, i, i, j) * C + choice, d > i, 0)
                 j = d
