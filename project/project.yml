@@ -28,7 +28,7 @@ vars:
   label_words: 4000000
   # The BERT that en_tiny is cut from, and how many of its subwords are kept.
   tiny_encoder: sentence-transformers/all-MiniLM-L6-v2
-  tiny_subwords: 20000
+  tiny_subwords: 19000
   # The encoder that is cut for the comparison with benepar, and the steps between its evaluations.
   icon_encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   icon_pass: 250

@@ -28,7 +28,7 @@ def commonest(subwords: list[str], size: int) -> list[str]:
 def main(
     encoder: Annotated[str, typer.Argument(help="Its name on the Hugging Face hub, or a folder.")],
     folder: Path,
-    size: Annotated[int, typer.Option(help="How many subwords to keep.")] = 20_000,
+    size: Annotated[int, typer.Option(help="How many subwords to keep.")] = 19_000,
 ) -> None:
     with friendly_errors():
         model = transformers.AutoModel.from_pretrained(encoder)
