@@ -107,17 +107,24 @@ def test_in_int8_a_window_has_exactly_the_same_vectors_in_any_batch():
 @pytest.mark.skipif(not Int8Linear.is_available(), reason="this CPU has no fast 8-bit product")
 @pytest.mark.parametrize("kind", ["gain", "offset"])
 @torch.no_grad()
-def test_in_int8_one_huge_feature_does_not_drown_the_others(kind):
+@pytest.mark.parametrize("part", ["attention", "feed-forward"])
+def test_in_int8_one_huge_feature_does_not_drown_the_others(kind, part):
     model = theirs(num_hidden_layers=1, initializer_range=0.02)
-    norm, layer = model.embeddings.LayerNorm, model.encoder.layer[0].attention.self
+    layer = model.encoder.layer[0]
+    if part == "attention":
+        norm, inputs = model.embeddings.LayerNorm, layer.attention.self
+        readers = [inputs.query, inputs.key, inputs.value]
+    else:
+        norm, readers = layer.attention.output.LayerNorm, [layer.intermediate.dense]
     (norm.weight if kind == "gain" else norm.bias)[0] = 200
-    for projection in layer.query, layer.key, layer.value:
-        projection.weight[:, 0] /= 200
+    for reader in readers:
+        reader.weight[:, 0] /= 200
     embedded, lengths, rows = torch.randn(40, WIDTH), np.array([40]), np.arange(40)
 
     def error(rounded):
-        def make_linear(linear, sample):  # only the three projections read that feature
-            return rounded(linear, sample) if linear.out_features == 3 * WIDTH else linear
+        def make_linear(linear, sample):  # only the readers are rounded
+            is_reader = linear.out_features == sum(it.out_features for it in readers)
+            return rounded(linear, sample) if is_reader else linear
 
         found = PackedBert(model, make_linear)(embedded, lengths, rows)
         return (found - one_by_one(model, embedded, lengths)).norm()
