@@ -19,7 +19,7 @@ from .labelling import (
 )
 from .potentials import Potentials
 
-_MARGIN = 4.5  # in nats, beyond what the sibling scores may make up
+_MARGIN = 6.5  # in nats, beyond what the sibling scores may make up
 
 
 class Marginals:

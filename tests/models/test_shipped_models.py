@@ -4,11 +4,12 @@ import re
 
 import pytest
 import spacy
+from spacy.tokens import Doc
 
 import spacy_rsmm
 from spacy_rsmm import read_treebank
 from spacy_rsmm.nn.saving.names import shipped_names
-from spacy_rsmm.tokens.gold import tree_to_doc
+from spacy_rsmm.tokens.gold import mark_one_sentence, tree_to_doc
 from spacy_rsmm.training.corpus import make_example
 from spacy_rsmm.trees.empties import empty_elements
 
@@ -23,7 +24,7 @@ MODELS = [
 ]
 ENGLISH = [model for model in MODELS if model.values[0].startswith("en_")]
 # A little under what each scores, for rounding. Raise the floor of a model that gets better.
-FLOORS = {"en_tiny": 88.0, "en_small": 89.4, "en_base": 91.6, "id_base": 89.6, "zh_base": 84.4}
+FLOORS = {"en_tiny": 88.0, "en_small": 90.1, "en_base": 91.6, "id_base": 89.6, "zh_base": 84.4}
 
 
 def load(lang, **model):
@@ -111,6 +112,24 @@ def test_the_f1_on_a_dev_sample_keeps_its_floor(name, treebanks):
     docs = (tree_to_doc(nlp.vocab, it, joint=joint) for it in trees[:: len(trees) // size][:size])
     f1 = 100 * nlp.evaluate([make_example(nlp, doc, joint=joint) for doc in docs])["brackets_f"]
     assert f1 >= FLOORS[name]
+
+
+@pytest.mark.slow
+def test_pruning_keeps_the_confidences_of_long_sentences(treebanks):
+    sentences = [tree.words() for tree in read_treebank(treebanks / "craft/dev") if tree.end > 50]
+
+    def confidences(**settings):
+        nlp = spacy_rsmm.load(confidence=True, **settings)
+        docs = nlp.pipe(mark_one_sentence(Doc(nlp.vocab, words=words)) for words in sentences)
+        return {
+            (number, it.start, it.end, it.label): it.confidence
+            for number, doc in enumerate(docs)
+            for it in doc._.parse_tree.subtrees()
+            if it.confidence is not None
+        }
+
+    pruned, exact = confidences(), confidences(decoder={"@misc": "spacy-rsmm.ExactDecoder.v1"})
+    assert max(abs(pruned[it] - exact[it]) for it in pruned.keys() & exact.keys()) < 0.05
 
 
 @pytest.mark.download(ENCODERS["zh_base"])
