@@ -70,7 +70,8 @@ def test_marginals_compute_only_the_gradient_that_they_read(name, device, empty,
     for weight in *scores.spans, *scores.siblings:
         weight.requires_grad_()
     Marginals(scores, parsing_cost(scores.lengths, GRAMMAR))
-    assert computed[-7:] == [True, *[False] * 6]  # r, open, five factors
+    others = [False] * (1 if name == "cpu.exact" else 2)  # the potentials, and a GPU's passes
+    assert computed == [*others, True, *[False] * 6]  # then r, open, five factors
 
 
 @pytest.mark.parametrize("device", DEVICES)

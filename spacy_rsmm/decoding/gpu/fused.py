@@ -50,7 +50,7 @@ def _grid(stripe: Stripe, width: int) -> tuple[int, int]:
 def _inside(potentials: Potentials, index: ChartIndex) -> Tensor:
     (r, unfinished, under), constants = _tables(potentials), _constants(index)
     chart = index.new_chart(r)
-    for stripe in (it for it in index.stripes if it.rows):
+    for stripe in index.stripes:
         of_runs = chart, _psi(potentials, index, stripe), unfinished, *_indices(index, stripe)
         of_nodes = chart, r, under, index.first_span, index.first_cell, stripe.ends
         for width in stripe.widths:
@@ -76,7 +76,7 @@ def _decode(potentials: Potentials) -> tuple[Tensor, Tensor]:
     chart = index.new_chart(r)
     choices = torch.empty_like(chart, dtype=torch.int32)
 
-    for stripe in (it for it in index.stripes if it.rows):
+    for stripe in index.stripes:
         psi = _psi(potentials, index, stripe)
         tables = chart, choices, psi, r, unfinished, under, *_indices(index, stripe)
         for width in stripe.widths:

@@ -75,6 +75,7 @@ class ChartIndex:
         self.stripes = [
             self._stripe(fenceposts, before, first_row, favoured)
             for fenceposts in _runs(first_row * row_bytes, STRIPE_BYTES)
+            if first_row[fenceposts.start] < first_row[fenceposts.stop]  # or only words end there
         ]
 
     def span(self, i: Tensor, j: Tensor) -> Tensor:

@@ -74,7 +74,7 @@ class _LogPartition(torch.autograd.Function):
             totals, _ = log_sum_exp(root_values, 1)
         (d_chart[roots],) = torch.autograd.grad(totals, root_values, d_totals)
 
-        for stripe in (it for it in reversed(index.stripes) if it.rows):
+        for stripe in reversed(index.stripes):
             d_psi = r.new_zeros(len(stripe.rows), index.n_clusters**2) if d_siblings else None
             gradients = Gradients(d_chart, d_r, d_open, d_psi)
             ctx.passes.outside(potentials, index, stripe, chart, gradients)
