@@ -24,7 +24,7 @@ MODELS = [
 ]
 ENGLISH = [model for model in MODELS if model.values[0].startswith("en_")]
 # A little under what each scores, for rounding. Raise the floor of a model that gets better.
-FLOORS = {"en_tiny": 88.0, "en_small": 90.1, "en_base": 91.6, "id_base": 89.6, "zh_base": 84.4}
+FLOORS = {"en_tiny": 88.6, "en_small": 90.1, "en_base": 91.6, "id_base": 89.6, "zh_base": 84.4}
 
 
 def load(lang, **model):
@@ -160,6 +160,7 @@ def test_what_icon_lacks_is_said_to_be_for_english(setting):
 def test_traces_lead_to_one_phrase_and_leave_the_tree_alone(name):
     text = (
         "What did she buy? The note I wrote was lost, so she tried to say that it seems easy to me."
+        " The key was taken by a guard."  # "was lost" may be read as a state, which has no trace
     )
     traced, plain = (spacy_rsmm.load(name, traces=it)(text) for it in (True, False))
     assert next(traced.sents)._.parse_string == (
