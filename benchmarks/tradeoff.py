@@ -31,7 +31,7 @@ def draw(points: dict[str, tuple[float, float]]) -> Figure:
         axes.annotate(model, point, xytext=(0, 7), textcoords="offset points", ha="center")
     axes.axvline(1, color="grey", linestyle=":")
     axes.set(xscale="log", xlabel=f"Speed, over that of {SPACY_MODEL}", ylabel="Bracket F1")
-    axes.set_xticks([0.5, 1, 2, 3])
+    axes.set_xticks([0.125, 0.25, 0.5, 1, 2, 4])
     axes.minorticks_off()
     axes.xaxis.set_major_formatter("{x:g}")
     axes.margins(0.15)

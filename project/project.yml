@@ -43,7 +43,6 @@ vars:
   en_small_config: configs/en_small.cfg
   en_small_distil_config: configs/en_small_distil.cfg
   en_base_config: configs/en_base.cfg
-  en_base_distil_config: configs/en_base_distil.cfg
   id_base_config: configs/id_base.cfg
   zh_base_config: configs/zh_base.cfg
   # Changes to the config that is trained, such as "training.max_steps=500 system.seed=1".
@@ -70,9 +69,7 @@ workflows:
   distil-small:
     [fetch-open, convert-open, make-kinds, start-en_small,
      fetch-texts, sample-sentences, label-sentences, shorten-sentences, train-en_small, finish-en_small]
-  distil-base:
-    [fetch-open, convert-open, make-kinds, start-en_base,
-     fetch-texts, sample-sentences, label-sentences, shorten-sentences, train-en_base, finish-en_base]
+  distil-base: [fetch-open, convert-open, make-kinds, train-en_base, finish-en_base]
   finish: [ship, evaluate]
   score: [fetch-open, convert-open, fetch-texts, sample-sentences, score-dev]
   levers:
@@ -311,28 +308,14 @@ commands:
     deps: [training/en_tiny/model-best]
     outputs: [packages/en_tiny]
 
-  - name: start-en_base
-    help: Train the first stage of en_base, on the treebanks and the rare kinds.
+  - name: train-en_base
+    help: Train en_base, on the treebanks and the rare kinds.
     script:
       - >-
-        python -m spacy rsmm train "${vars.en_base_config}" --output training/en_base_first
+        python -m spacy rsmm train "${vars.en_base_config}" --output training/en_base
         --gpu-id ${vars.gpu_id} --paths.corpus corpus/open
         --components.rsmm_parser.model.mixed_precision ${vars.bfloat16} ${vars.overrides}
     deps: ["${vars.en_base_config}", corpus/open, corpus/kinds.txt]
-    outputs: [training/en_base_first/model-best]
-
-  - name: train-en_base
-    help: Train en_base on, with the teacher's trees that its first stage gets most wrong.
-    script:
-      - >-
-        python -m scripts.distil.choose_trees training/en_base_first/model-best
-        corpus/model_labelled corpus/chosen/en_base.txt --gpu-id ${vars.gpu_id}
-      - >-
-        python -m spacy rsmm train "${vars.en_base_distil_config}" --output training/en_base
-        --gpu-id ${vars.gpu_id} --paths.corpus corpus/open
-        --paths.start training/en_base_first/model-best --paths.labelled corpus/chosen/en_base.txt
-        --components.rsmm_parser.model.mixed_precision ${vars.bfloat16} ${vars.distil_overrides}
-    deps: ["${vars.en_base_distil_config}", corpus/model_labelled, training/en_base_first/model-best]
     outputs: [training/en_base/model-best]
 
   - name: finish-en_base

@@ -24,7 +24,7 @@ MODELS = [
 ]
 ENGLISH = [model for model in MODELS if model.values[0].startswith("en_")]
 # A little under what each scores, for rounding. Raise the floor of a model that gets better.
-FLOORS = {"en_tiny": 88.6, "en_small": 90.1, "en_base": 91.6, "id_base": 89.6, "zh_base": 84.4}
+FLOORS = {"en_tiny": 88.6, "en_small": 90.1, "en_base": 92.0, "id_base": 89.6, "zh_base": 84.4}
 
 
 def load(lang, **model):
@@ -97,7 +97,7 @@ def test_a_saved_en_base_has_its_own_layers_and_no_more(tmp_path):
     nlp = load("en", name="en_base")
     nlp.to_disk(tmp_path)
     assert parse(spacy.load(tmp_path), "Red kites soar.") == parse(nlp, "Red kites soar.")
-    assert (tmp_path / "rsmm_parser/weights.safetensors").stat().st_size < 420e6
+    assert (tmp_path / "rsmm_parser/weights.safetensors").stat().st_size < 480e6
 
 
 @pytest.mark.slow

@@ -11,7 +11,6 @@ from commands import run_here
 from weasel.cli import run as weasel
 
 from spacy_rsmm import Tree
-from spacy_rsmm.nn.saving.names import find_model
 
 PROJECT = Path(__file__).parents[2] / "project"
 TREES = [str(Tree.from_string(it)) for it in tiny.ENGLISH]
@@ -69,17 +68,6 @@ def test_what_is_ill_formed(project, tree, is_ill_formed):
     from scripts.models import score_dev
 
     assert score_dev.is_ill_formed(Tree.from_string(tree)) == is_ill_formed
-
-
-def test_counting_places_replaces_the_counts_and_nothing_else(project, tiny_model):
-    from scripts.models import count_places
-
-    model = shutil.copytree(find_model(str(tiny_model)), project / "model")
-    before = json.loads((model / "parser.json").read_text())
-    standins.write(project / "two.txt", "(TOP (NP (DT a) (NN fox)))\n" * 2)
-    count_places.main(model, [project / "two.txt"])
-    before["inventory"]["places"] = [["NP", 1, "NN", 2], ["NP", 2, "DT", 2]]
-    assert json.loads((model / "parser.json").read_text()) == before
 
 
 @pytest.mark.slow

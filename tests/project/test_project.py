@@ -218,13 +218,13 @@ def shortened(project, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("size", ["tiny", "small", "base"])
+@pytest.mark.parametrize("size", ["tiny", "small"])
 def test_a_student_learns_the_teachers_trees(project, host, tiny_model, size):
     if size == "tiny":  # which takes its encoder from a variable, so that its own config can run
         first = shortened(project, "en_tiny")
     else:
         first = standins.tiny_config(project.folder / "first.cfg", corpus="masc")
-    second = shortened(project, "en_base_distil" if size == "base" else "en_small_distil")
+    second = shortened(project, "en_small_distil")
     project.run(
         f"distil-{size}",
         open_host=host,
@@ -243,6 +243,21 @@ def test_a_student_learns_the_teachers_trees(project, host, tiny_model, size):
     assert chosen and {*chosen, "The kite won 20 ."} <= learned
     assert "brackets_f" in project.scores(f"en_{size}.news")
     shipped = load(project.folder / f"packages/en_{size}", function_tags=True)
+    assert shipped("The otter won 7.")._.parse_tree.words() == ["The", "otter", "won", "7", "."]
+
+
+@pytest.mark.slow
+def test_en_base_is_rebuilt_without_a_teacher(project, host):
+    project.run(
+        "distil-base",
+        open_host=host,
+        news=standins.write(project.folder / "news", standins.english(3) + standins.english(4)),
+        en_base_config=standins.tiny_config(project.folder / "tiny.cfg", corpus="masc"),
+    )
+    assert (project.folder / "corpus/kinds.txt").exists()
+    assert not (project.folder / "corpus/model_labelled").exists()
+    assert "brackets_f" in project.scores("en_base.news")
+    shipped = load(project.folder / "packages/en_base", function_tags=True)
     assert shipped("The otter won 7.")._.parse_tree.words() == ["The", "otter", "won", "7", "."]
 
 
